@@ -1,0 +1,72 @@
+const kB = 1024;
+const MB = 1024 * kB;
+export const second = 1000;
+export const minute = 60 * second;
+export const hour = 60 * minute;
+export const day = 24 * hour;
+
+/** Every limit of size, nesting, time and rate. Sizes are in bytes and times in milliseconds. */
+export const limits = {
+  request: {
+    bytes: 16 * MB,
+    depth: 64,
+    holdMs: 20 * second,
+    pageSize: 50,
+  },
+  persons: {
+    passwordMin: 8,
+    passwordMax: 256,
+    sessionMs: 30 * day,
+    signInsPerAccount: 10,
+    signInsPerAddress: 100,
+    signInWindowMs: 10 * minute,
+  },
+  agents: {
+    perPerson: 5000,
+    workingSetCap: 20,
+    workingSetCapMax: 500,
+    idleDays: 21,
+    streams: 32,
+    useKeptMs: 90 * day,
+  },
+  actions: {
+    openPerAgent: 100,
+    expiryMs: day,
+  },
+  egress: {
+    redirects: 5,
+    connectMs: 10 * second,
+    replyMs: 60 * second,
+    replyBytes: 32 * MB,
+  },
+  specs: {
+    bytes: 64 * MB,
+  },
+  calls: {
+    toolNameLength: 64,
+  },
+  search: {
+    candidates: 10,
+  },
+  sandbox: {
+    memoryBytes: 64 * MB,
+  },
+  model: {
+    attempts: 3,
+  },
+  jobs: {
+    openPerAgent: 50,
+  },
+  git: {
+    changes: 10_000,
+  },
+  jail: {
+    testMs: 30 * minute,
+  },
+  copies: {
+    perPerson: 1000,
+  },
+  oauth: {
+    accessTokenMs: hour,
+  },
+} as const;
