@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { limits, second } from './limits.ts';
 
 export const permissions = ['tools', 'read', 'sync', 'resolve'] as const;
 export const permission = z.enum(permissions);
@@ -25,6 +26,8 @@ export interface Capability {
   route: `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
   access: Access;
   effect: Effect;
+  /** It runs a vendor's tool, whose own effect decides the rate and the log; `effect` is then the worst case. */
+  delegates?: true;
   /** Set when it is an MCP tool too. An unlisted tool answers but is not offered. */
   tool?: 'listed' | 'unlisted';
   input: z.ZodObject;
@@ -43,6 +46,29 @@ export const id = z.string().trim().toLowerCase().pipe(z.guid('Not an id. Ids ar
 
 /** A moment, as ISO 8601 text. */
 export const moment = z.iso.datetime();
+
+export const name = z.string('Enter a name.').trim().min(1, 'Enter a name.').max(100);
+
+/** An http(s) address; typed without a scheme, it is https. */
+export const webAddress = z
+  .string()
+  .trim()
+  .transform((typed, context) => {
+    const url = typed.length > 4096 ? null : URL.parse(typed.includes('://') ? typed : `https://${typed}`);
+    if (!url || !/^https?:$/.test(url.protocol)) context.addIssue('Enter an address such as https://api.example.com.');
+    else if (url.username || url.password) context.addIssue('Take the user name and password out of the address.');
+    return url?.href ?? z.NEVER;
+  });
+
+/** Any JSON object, passed on untouched. */
+export const jsonObject = z
+  .unknown()
+  .refine((value) => typeof value === 'object' && value !== null && !Array.isArray(value), 'Expected a JSON object.')
+  .meta({ type: 'object' }) as z.ZodType<Record<string, unknown>, Record<string, unknown>>;
+
+/** How long a status call holds. Asking for more gives the most. */
+export const waitSeconds = z.coerce.number().min(0).optional();
+export const holdMs = (seconds = Number.POSITIVE_INFINITY): number => Math.min(seconds * second, limits.request.holdMs);
 
 export const noInput = z.object({});
 export const done = z.object({ ok: z.literal(true) });

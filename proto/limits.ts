@@ -10,6 +10,8 @@ export const limits = {
   request: {
     bytes: 16 * MB,
     depth: 64,
+    /** One field of free text: a module, a certificate, an answer. */
+    textLength: 256 * kB,
     holdMs: 20 * second,
     pageSize: 50,
   },
@@ -26,6 +28,7 @@ export const limits = {
     workingSetCap: 20,
     workingSetCapMax: 500,
     idleDays: 21,
+    idleDaysMax: 3650,
     streams: 32,
     useKeptMs: 90 * day,
   },
@@ -33,7 +36,15 @@ export const limits = {
     openPerAgent: 100,
     expiryMs: day,
   },
+  connections: {
+    perPerson: 1000,
+    hosts: 20,
+    /** Leaves room for a number and a tool's name within 64 characters. */
+    vendorLength: 24,
+    secretLength: 16 * kB,
+  },
   egress: {
+    allowedHosts: 1000,
     redirects: 5,
     connectMs: 10 * second,
     replyMs: 60 * second,
@@ -56,6 +67,9 @@ export const limits = {
   },
   jobs: {
     openPerAgent: 50,
+    goalLength: 2000,
+    /** How long a job waits for its agent's input. */
+    inputMs: day,
   },
   git: {
     changes: 10_000,
