@@ -81,10 +81,9 @@ export async function startGitea(): Promise<{ gitea: Gitea; stop: () => Promise<
   if (owner) await Promise.all([dir, config].map((path) => chown(path, NOBODY, NOBODY)));
   const env = { PATH: process.env.PATH, HOME: dir, USER: 'git', GITEA_WORK_DIR: dir };
   const run = (...args: string[]) =>
-    spawn('gitea', [...args, '--config', config], { ...owner, cwd: dir, env, stdio: ['ignore', 'pipe', 'inherit'] });
+    spawn('gitea', [...args, '--config', config], { ...owner, cwd: dir, env, stdio: 'ignore' });
 
   const server = run('web');
-  server.stdout.pipe(process.stderr);
   const exited = once(server, 'exit');
   await once(server, 'spawn');
   const stop = async () => {
@@ -94,7 +93,7 @@ export async function startGitea(): Promise<{ gitea: Gitea; stop: () => Promise<
   };
 
   while (!(await fetch(`${url}/api/v1/version`).catch(() => undefined))?.ok) {
-    if (server.exitCode !== null) throw new Error('Gitea stopped as it started. Its reason is printed above.');
+    if (server.exitCode !== null) throw new Error(`Gitea stopped as it started. Its settings are in ${config}.`);
     await pause(100);
   }
   const [username, password] = ['keeper', randomBytes(12).toString('hex')];
