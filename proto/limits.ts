@@ -79,6 +79,21 @@ export const limits = {
   },
   copies: {
     perPerson: 1000,
+    gitHosts: 200,
+    /** A repository's address, a branch, a pattern, a path. */
+    settingLength: 2000,
+    commandLength: 16 * kB,
+    testVariables: 100,
+    /** The syncs that `status` returns. */
+    latestSyncs: 10,
+    /** A conflicting file comes whole to an agent up to this size, and in parts of this size past it. */
+    partBytes: 24 * kB,
+    /** The files of a change that breaks the tests that are offered for a resolution. */
+    filesToFix: 20,
+    /** GitHub takes 65,536 characters. */
+    pullRequestLength: 60_000,
+    /** How often upstreams and open pull requests are looked at. */
+    watchMs: 5 * minute,
   },
   oauth: {
     accessTokenMs: hour,
