@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root, step } from './step.ts';
+
+interface Part {
+  name: string;
+  /** The part is built only where this file exists. */
+  entry: string;
+  sources: string[];
+  output: string;
+  command: string[];
+  folder?: string;
+}
+
+const server = '{activities,api,cli,core,proto,workflows}';
+
+const parts: Part[] = [
+  {
+    name: 'server',
+    entry: 'tsconfig.json',
+    sources: [`${server}/**/*.*`, 'tsconfig.json'],
+    output: 'dist/cli/main.js',
+    command: ['tsc', '--noCheck'],
+  },
+  {
+    name: 'workflows',
+    entry: 'workflows/index.ts',
+    sources: ['{proto,workflows}/**/*.ts', 'cli/launcher/bundle-workflows.ts'],
+    output: 'dist/workflows.bundle.js',
+    command: ['node', 'cli/launcher/bundle-workflows.ts'],
+  },
+  {
+    name: 'console',
+    entry: 'console/react-router.config.ts',
+    sources: ['{console,proto}/**/*.*'],
+    output: 'dist/console/server/index.js',
+    command: ['react-router', 'build'],
+    folder: 'console',
+  },
+];
+
+function fingerprint({ sources }: Part): string {
+  const hash = createHash('sha256');
+  const found = globSync([...sources, 'package-lock.json'], {
+    cwd: root,
+    withFileTypes: true,
+    exclude: ({ name }) => name === 'node_modules',
+  });
+  const files = found.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
+  for (const file of files.sort()) hash.update(file.slice(root.length)).update(readFileSync(file));
+  return hash.digest('hex');
+}
+
+async function buildIfStale(part: Part): Promise<void> {
+  const stamp = join(root, 'dist/.build', part.name);
+  const current = fingerprint(part);
+  if (existsSync(join(root, part.output)) && existsSync(stamp) && readFileSync(stamp, 'utf8') === current) return;
+  rmSync(stamp, { force: true });
+  await step(`Building the ${part.name}`, part.command, part.folder);
+  writeFileSync(stamp, current);
+}
+
+/** Builds each part whose sources have changed since it was last built. */
+export async function build(): Promise<void> {
+  await Promise.all(parts.filter(({ entry }) => existsSync(join(root, entry))).map(buildIfStale));
+}
