@@ -26,6 +26,9 @@ export const allowedHost = text.transform((value, context) => {
   return z.NEVER;
 });
 
+export const modelProvider = z.enum(['anthropic', 'openai', 'compatible'], 'must be anthropic, openai or compatible');
+const dollars = z.coerce.number<string>('must be an amount in dollars').min(0, 'must be 0 or more');
+
 /** Every setting, by its variable. The launcher fills in those that it embeds or generates. */
 const variables = z.object({
   GRAFT_PORT: port.default(3000),
@@ -45,6 +48,15 @@ const variables = z.object({
     .toLowerCase()
     .pipe(z.enum(['debug', 'info', 'warn', 'error']))
     .default('info'),
+  /** The operator's model, which is off until a provider is named. */
+  GRAFT_MODEL_PROVIDER: text.toLowerCase().pipe(modelProvider).optional(),
+  GRAFT_MODEL_KEY: text.optional(),
+  GRAFT_MODEL_NAME: text.optional(),
+  GRAFT_MODEL_URL: text.pipe(z.url({ protocol: /^https?$/i, error: 'must be an http or https address' })).optional(),
+  /** Dollars per million input and output tokens, in place of the list price. */
+  GRAFT_MODEL_PRICE: list.pipe(z.tuple([dollars, dollars], 'must be two amounts, such as 3,15')).optional(),
+  /** What one person may spend on the operator's key in a month, unless their plan says otherwise. */
+  GRAFT_MODEL_MONTHLY_USD: text.pipe(dollars).default(20),
   /** Loopback ports of the embedded servers, which no allowance can open. */
   GRAFT_OWN_PORTS: list.transform((ports) => ports.map(Number)).default([]),
   DATABASE_URL: text.pipe(z.url({ protocol: /^postgres(ql)?$/, error: 'must be a postgres:// address' })).optional(),

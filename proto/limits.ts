@@ -60,10 +60,48 @@ export const limits = {
     candidates: 10,
   },
   sandbox: {
-    memoryBytes: 64 * MB,
+    /** One run's whole WebAssembly memory. */
+    memoryBytes: 128 * MB,
+    stackBytes: 1 * MB,
+    /** Time spent computing; waiting for a vendor does not count. */
+    computeMs: 5 * second,
+    /** A whole run, waiting included. */
+    runMs: 60 * second,
+    requests: 100,
+    /** One run's requests that are under way together; the rest wait their turn. */
+    requestsAtOnce: 8,
+    /** One request's or reply's body. */
+    bodyBytes: 16 * MB,
+    /** A result, as JSON. */
+    outputBytes: 8 * MB,
+    logLength: 8 * kB,
+    /** Runs under way in one process, and for one agent; the rest wait their turn. */
+    runs: 32,
+    runsPerAgent: 16,
+    waitingPerAgent: 256,
+    threads: 4,
+    /** A thread with no work for this long is ended. */
+    idleMs: 30 * second,
+  },
+  docs: {
+    pageBytes: 8 * MB,
+    pageMs: 15 * second,
+    /** The first page and the links followed from it. */
+    pages: 5,
+    /** Nesting of HTML elements. */
+    depth: 200,
+    /** What an agent or a model is handed, in characters. */
+    excerptLength: 12_000,
   },
   model: {
+    /** Modules that a model may write for one job. */
     attempts: 3,
+    /** Tries of one turn that meets a 429, a 5xx or a network fault. */
+    tries: 5,
+    promptLength: 400_000,
+    outputTokens: 16_000,
+    turnMs: 5 * minute,
+    replyBytes: 4 * MB,
   },
   jobs: {
     openPerAgent: 50,
