@@ -70,16 +70,15 @@ export const limits = {
     requests: 100,
     /** One run's requests that are under way together; the rest wait their turn. */
     requestsAtOnce: 8,
-    /** One request's or reply's body. */
-    bodyBytes: 16 * MB,
+    /** The bodies of one run's requests and replies, together. */
+    trafficBytes: 32 * MB,
     /** A result, as JSON. */
     outputBytes: 8 * MB,
     logLength: 8 * kB,
     /** Runs under way in one process, and for one agent; the rest wait their turn. */
-    runs: 32,
-    runsPerAgent: 16,
+    threads: 12,
+    threadsPerAgent: 6,
     waitingPerAgent: 256,
-    threads: 4,
     /** A thread with no work for this long is ended. */
     idleMs: 30 * second,
   },
