@@ -112,7 +112,31 @@ export const limits = {
     changes: 10_000,
   },
   jail: {
+    /** How long each step may run. */
+    installMs: 15 * minute,
     testMs: 30 * minute,
+    /** What all of a step's processes may hold, write and print together. */
+    memoryBytes: 8192 * MB,
+    sharedMemoryBytes: 512 * MB,
+    diskBytes: 16_384 * MB,
+    outputBytes: 256 * MB,
+    processes: 512,
+    /** The kernel counts threads, and refuses more than this many for each allowed process. */
+    threadsPerProcess: 8,
+    /** A step is stopped before it leaves the database less free space than this. */
+    diskReserveBytes: 128 * MB,
+    /** How often a step's use is measured. */
+    watchMs: 100,
+    /** What is kept of a step's log, and shown as its failing part. */
+    logBytes: 512 * kB,
+    failingLines: 80,
+    failingLineLength: 300,
+    /** Values of a person's variables from this length up are masked in the log. */
+    maskedLength: 12,
+    /** The largest manifest or lock file that is read from a checkout. */
+    fileBytes: 64 * MB,
+    /** How long a package manager may take to list the operator's settings. */
+    configMs: 30 * second,
   },
   copies: {
     perPerson: 1000,
