@@ -58,6 +58,12 @@ export const limits = {
   },
   search: {
     candidates: 10,
+    /** Operations listed for one part of an outline. */
+    listed: 80,
+    /** Characters in an API's outline. */
+    outlineLength: 6000,
+    /** Characters of a goal that are searched for; a longer goal is never a clear match. */
+    goalLength: 1000,
   },
   sandbox: {
     /** One run's whole WebAssembly memory. */
