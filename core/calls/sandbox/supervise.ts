@@ -1,0 +1,85 @@
+import type { Worker } from 'node:worker_threads';
+import { messageOf, Refusal } from '../../../proto/errors.ts';
+import { limits } from '../../../proto/limits.ts';
+import type { Ended, Ending, FromThread, ModuleReply, Start, ToThread } from './messages.ts';
+import { type ModuleRequest, requestOf } from './request.ts';
+
+/** Sends a module's request. Whatever it throws stops the module, which cannot catch it. */
+export type HostFetch = (request: ModuleRequest) => Promise<ModuleReply>;
+
+const { requests: mostRequests, requestsAtOnce, trafficBytes, computeMs, runMs } = limits.sandbox;
+
+/**
+ * Sees one run through on a thread. It settles only when no request is under way, so its caller knows all that was
+ * sent. `refused` is set if the host stopped the run, whatever the module did after that.
+ */
+export async function supervise(thread: Worker, start: Start, fetch: HostFetch, release: (reusable: boolean) => void) {
+  const ended = Promise.withResolvers<Ended>();
+  const turns: Promise<void>[] = [];
+  let refused: { reason: unknown } | undefined;
+  let over = false;
+  let traffic = 0;
+
+  const post = (message: ToThread) => over || thread.postMessage(message);
+  const refuse = (reason: unknown) => {
+    refused ??= { reason };
+    post({ type: 'stop' });
+  };
+  const count = (body?: string | Uint8Array) => {
+    traffic += body?.length ?? 0;
+    if (traffic <= trafficBytes) return;
+    throw new Refusal('too_large', `A module may send and receive ${trafficBytes} bytes in one run. Ask for less.`);
+  };
+
+  async function serve(given: unknown, index: number): Promise<void> {
+    if (index >= mostRequests) {
+      throw new Refusal(
+        'module_failed',
+        `A module may make ${mostRequests} requests in one run. Ask for less at once.`,
+      );
+    }
+    const request = requestOf(given);
+    count(request.body);
+    await turns[index - requestsAtOnce];
+    if (refused || over) return;
+    const reply = await fetch(request);
+    count(reply.body);
+    await turns[index - 1];
+    // A copy, as a small Buffer is a view of a pool that holds other requests' bytes.
+    if (!refused) post({ type: 'reply', reply: { ...reply, body: new Uint8Array(reply.body) } });
+  }
+
+  const end = (message: Ended) => {
+    over = true;
+    ended.resolve(message);
+  };
+  const kill = (ending: Ending) => end({ type: 'ended', ending, logs: [], reusable: false });
+  const onMessage = (message: FromThread) => {
+    if (message.type === 'ended') end(message);
+    else if (message.type === 'request') turns.push(serve(message.request, turns.length).catch(refuse));
+  };
+  const onError = (error: NodeJS.ErrnoException) =>
+    kill(error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? { kind: 'exceeded', limit: 'memory' } : broke(messageOf(error)));
+  const onExit = () => kill(broke('its thread ended'));
+
+  // The watchdog looks from outside, since a loop inside one of QuickJS's built-ins heeds no interrupt.
+  const [began, before] = [performance.now(), thread.performance.eventLoopUtilization()];
+  const watch = () => {
+    const computeLeft = computeMs - thread.performance.eventLoopUtilization(before).active;
+    const timeLeft = runMs - (performance.now() - began);
+    if (computeLeft <= 0 || timeLeft <= 0) kill({ kind: 'exceeded', limit: computeLeft <= 0 ? 'compute' : 'time' });
+    else watchdog = setTimeout(watch, Math.min(Math.max(computeLeft, 50), timeLeft));
+  };
+  let watchdog = setTimeout(watch, computeMs);
+
+  thread.on('message', onMessage).on('error', onError).on('exit', onExit);
+  post(start);
+  const last = await ended.promise;
+  clearTimeout(watchdog);
+  thread.off('message', onMessage).off('error', onError).off('exit', onExit);
+  release(last.reusable);
+  await Promise.all(turns);
+  return { ...last, refused };
+}
+
+const broke = (why: string): Ending => ({ kind: 'threw', diagnostic: { message: `The sandbox broke: ${why}` } });
