@@ -1,8 +1,9 @@
 // Prints a PATH that holds the programs which a command needs, installing any that are missing.
 // It runs under whichever Node the machine has, so it is JavaScript for Node 20.
-import { spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { cacheFolder, locate, missing, programsFor, searchPath } from './inventory.js';
 
 /** @typedef {import('./inventory.js').Program} Program */
@@ -13,15 +14,24 @@ function stop(message) {
   process.exit(1);
 }
 
-/** Progress goes to stderr, since stdout is the result. @param {string[]} command */
-const succeeds = ([file = '', ...args]) => spawnSync(file, args, { stdio: ['ignore', 2, 2] }).status === 0;
+/** Shows a dot a second, on stderr since stdout is the result. @param {string[]} command */
+async function succeeds([file = '', ...args]) {
+  const dots = setInterval(() => process.stderr.write('.'), 1000);
+  const failure = await promisify(execFile)(file, args, { maxBuffer: Infinity }).then(
+    () => undefined,
+    (error) => error,
+  );
+  clearInterval(dots);
+  console.error(failure ? `\n${failure.stdout}${failure.message}` : ' done');
+  return !failure;
+}
 
 /** @param {Program[]} programs */
 const names = (programs) => programs.map(({ name, version }) => (version ? `${name} ${version}+` : name)).join(', ');
 
 /** Each install has a folder of its own, which counts only once marked, so two at once or half of one do no harm.
  * @param {Program[]} programs */
-function installFromConda(programs) {
+async function installFromConda(programs) {
   const installer = ['micromamba', 'mamba', 'conda'].map((name) => locate(name)).find(Boolean);
   if (!installer) {
     const line =
@@ -31,7 +41,7 @@ function installFromConda(programs) {
     );
   }
   const prefix = join(cacheFolder, `${Date.now()}-${process.pid}`);
-  console.error(`Installing ${names(programs)} from conda-forge into ${prefix}. This happens once…`);
+  process.stderr.write(`Installing ${names(programs)} from conda-forge, once, into ${prefix} `);
   try {
     mkdirSync(cacheFolder, { recursive: true });
   } catch {
@@ -58,7 +68,7 @@ function installFromConda(programs) {
 }
 
 /** Only tests need these, and most of them run without, so a failure is not the end. @param {Program[]} programs */
-function installFromDebian(programs) {
+async function installFromDebian(programs) {
   const apt = [
     ...(process.getuid?.() === 0 ? [] : ['sudo', '-n']),
     'env',
@@ -67,8 +77,11 @@ function installFromDebian(programs) {
     '-q',
   ];
   const packages = programs.flatMap(({ debian }) => debian ?? []);
-  console.error(`Installing ${names(programs)} with apt-get…`);
-  if (succeeds([...apt, 'update']) && succeeds([...apt, 'install', '-y', '--no-install-recommends', ...packages]))
+  process.stderr.write(`Installing ${names(programs)} with apt-get `);
+  if (
+    (await succeeds([...apt, 'update'])) &&
+    (await succeeds([...apt, 'install', '-y', '--no-install-recommends', ...packages]))
+  )
     return;
   console.error(
     `Some tests will fail until ${names(programs)} is on PATH: \`sudo apt-get install ${packages.join(' ')}\`.`,
@@ -78,6 +91,6 @@ function installFromDebian(programs) {
 const absent = await missing(programsFor(process.argv[2]));
 const fromConda = absent.filter(({ conda }) => conda);
 const fromDebian = absent.filter(({ debian }) => debian);
-if (fromConda.length > 0) installFromConda(fromConda);
-if (fromDebian.length > 0) installFromDebian(fromDebian);
+if (fromConda.length > 0) await installFromConda(fromConda);
+if (fromDebian.length > 0) await installFromDebian(fromDebian);
 console.log(searchPath());
