@@ -1,39 +1,47 @@
 import { limits } from '../../../proto/limits.ts';
-import type { SearchEntry, SearchResult } from './entry.ts';
+import type { IndexedOperation, SearchIndex } from './build.ts';
+import { isClear } from './clear.ts';
+import type { SearchResult } from './entry.ts';
+import { readGoal } from './goal.ts';
+import { comparablePath, partOf } from './outline.ts';
+import { splitKey } from './profile.ts';
+import { rank } from './rank.ts';
 
+export { buildIndex, type SearchIndex } from './build.ts';
 export type { Candidate, SearchEntry, SearchField, SearchResult } from './entry.ts';
+export { outline } from './outline.ts';
 
-/** Plain JSON: store it as text, and keep the parsed object for as long as it is searched. */
-export interface SearchIndex {
-  operations: { operation: string; summary: string; names: string[]; words: string[] }[];
+const resultOf = (operations: IndexedOperation[], clear: boolean): SearchResult => ({
+  candidates: operations.map(({ id, key, summary }) => ({ operation: id ?? key, summary })),
+  clear,
+});
+
+/** The operations that a query names outright. Letter case and parameters' names count only to break a tie. */
+function namedBy({ operations }: SearchIndex, query: string): IndexedOperation[] {
+  const exact = operations.filter(({ id, key, operationId }) => [id, key, operationId].includes(query));
+  if (exact.length > 0 || !/^\S+( \/\S*)?$/.test(query)) return exact;
+  const wanted = comparablePath(query);
+  return operations.filter(({ id, key, operationId }) =>
+    [id, key, operationId].some((name) => name && comparablePath(name) === wanted),
+  );
 }
 
-const words = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+/**
+ * Ranks operations for a goal in everyday words, an operationId or `METHOD /path`. A part that the outline shows
+ * is listed whole, so that answer can be longer than `count`.
+ */
+export function search(index: SearchIndex, text: string, count: number = limits.search.candidates): SearchResult {
+  const query = text.slice(0, limits.search.goalLength).trim().replace(/\s+/g, ' ');
+  const named = query ? namedBy(index, query) : [];
+  if (named.length > 0) return resultOf(named.slice(0, count), named.length === 1);
 
-export function buildIndex(entries: SearchEntry[]): SearchIndex {
-  return {
-    operations: entries.map(({ key, id, operationId = '', summary = '' }) => ({
-      operation: id ?? key,
-      summary,
-      names: [id ?? key, operationId],
-      words: words(`${key} ${operationId} ${summary}`),
-    })),
-  };
-}
+  const whole = partOf(index, splitKey(query).path.replace(' + ', ''));
+  if (whole.length > 0) return resultOf(whole.slice(0, limits.search.listed), false);
 
-/** Ranks operations for a goal, an operationId, `METHOD /path`, or a line of the outline. */
-export function search(index: SearchIndex, goal: string, count: number = limits.search.candidates): SearchResult {
-  const named = index.operations.filter(({ names }) => names.includes(goal));
-  const asked = words(goal);
-  const ranked = index.operations
-    .map((entry) => ({ ...entry, score: asked.filter((word) => entry.words.includes(word)).length }))
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score);
-  const found = named.length > 0 ? named : ranked.slice(0, count);
-  return { candidates: found.map(({ operation, summary }) => ({ operation, summary })), clear: named.length === 1 };
-}
-
-/** A few kilobytes of text that show how the API is laid out, and how to list a part of it through `search`. */
-export function outline(index: SearchIndex): string {
-  return [...new Set(index.operations.map(({ operation }) => operation.split('/')[1] ?? operation))].join(' ');
+  const [prefix = '', ...words] = query.split(' ');
+  const part = new Set(partOf(index, prefix));
+  const goal = readGoal(part.size > 0 ? words.join(' ') : query);
+  const ranked = rank(index, goal).filter(({ operation, matched }) => (part.size > 0 ? part.has(operation) : matched));
+  const best = ranked.slice(0, count).map(({ operation }) => operation);
+  return resultOf(best, text.length <= limits.search.goalLength && isClear(index, goal, ranked));
 }

@@ -1,0 +1,142 @@
+import { type Effect, related, verbs } from './lexicon.ts';
+import { grammar, hasMeaning, isPlural, type Word, wordsOf } from './words.ts';
+
+export interface Term {
+  stem: string;
+  /** Other stems that an API may use for it. */
+  related: string[];
+  /** `object` is the phrase that the verb acts on; a `hint` is a value, or a word that may be one. */
+  role: 'verb' | 'object' | 'context' | 'hint';
+  /** The stems of it and a neighbour written as one word: "power off", "user groups". */
+  joined: string[];
+}
+
+export interface Goal {
+  terms: Term[];
+  effect?: Effect;
+  /** Absent when the verb says no more than the effect. */
+  verb?: Term;
+  /** The last word of the object. */
+  head?: Term;
+  number?: 'one' | 'many';
+  /** It says "my". */
+  mine: boolean;
+  /** It is one command, with no question, condition, negation or second step. */
+  simple: boolean;
+}
+
+interface Token extends Word {
+  value?: boolean;
+  name?: boolean;
+}
+
+const preamble =
+  /^(?:\W*(?:please|kindly|(?:can|could|would|will) you|how (?:do|can) (?:i|we)|how to|(?:i|we)(?:['’]d| would)? (?:want|need|like|have)(?: you)? to|help me(?: to)?|let me|let['’]s|(?:(?:i|we) (?:want|need) )?an? (?:tool|way) (?:to|that|for|which)|be able to|try to)\b)+/i;
+const quoted = /"[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)['‘][^'’]*['’](?!\w)/g;
+const dictated =
+  /\b(?:called|named|titled|entitled|saying|that says|matching|containing)\b.*?(?= (?:in|on|to|for) |$)/gi;
+const questions = /^(what|which|who|whom|whose|when|where|why|how|is|are|was|were|do|does|did|has|have|am|any)$/;
+const complications = /\b(and|or|then|not|no|never|without|except|but|unless|if|instead|\w+n['’]t)\b/i;
+const particles = new Set('up down on off out in back over away for from me rid at'.split(' '));
+
+/** What a value's shape says of the thing it names. The first match counts. */
+const shapes: [RegExp, string][] = [
+  [/^https?:/, 'url'],
+  [/.@./, 'email user'],
+  [/^@/, 'user'],
+  [/^#\D/, 'channel'],
+  [/^[$€£]\d/, 'amount'],
+  [/^\d+(:\d\d)?[ap]m$/i, 'time'],
+  [/^[\w/-]+\.(md|txt|pdf|csv|png|jpe?g|docx?|xlsx?|ya?ml|json|zip|[jt]s|py)$/i, 'file'],
+  [/^[\w.-]+\/[\w./-]+$/, 'repository'],
+  [/^(?!2fa$|[a-z]{1,5}\d$).*\d|\w[.:]\w/i, ''],
+];
+
+function tokensOf(text: string): Token[] {
+  const chunks = text.replace(quoted, ' 0 ').replace(dictated, ' 0 ').split(/\s+/).filter(Boolean);
+  const titleCase = chunks.filter((chunk) => /^\p{Ll}/u.test(chunk)).length === 0;
+  return chunks.flatMap((raw, at): Token[] => {
+    const chunk = raw.replace(/^[([]+|[)\].,;:!?]+$/g, '');
+    const shape = shapes.find(([pattern]) => pattern.test(chunk));
+    if (shape) return [{ text: shape[1], stem: '', value: true }];
+    const name = at > 0 && !titleCase && /^\p{Lu}\p{Ll}/u.test(chunk);
+    return wordsOf(chunk.replace(/^(re|un|e)-/i, '$1')).map((word) => ({ ...word, name }));
+  });
+}
+
+/** The verb that opens a command, with the particle that belongs to it: "turn the alarm off". */
+function openingOf(tokens: Token[]) {
+  const [first, second] = tokens;
+  if (!first || questions.test(first.text)) return undefined;
+  const particle = tokens.slice(1, 6).find(({ text, stem }, at) => {
+    const phrase = `${first.stem} ${stem}`;
+    const inPlace = at === 0 || !grammar.prepositions.has(text) || at + 2 === tokens.length;
+    return particles.has(text) && inPlace && (verbs.has(phrase) || related.has(phrase));
+  });
+  const phrase = particle ? `${first.stem} ${particle.stem}` : first.stem;
+  const verb = verbs.get(phrase) ?? verbs.get(first.stem);
+  if (verb) return { ...verb, phrase, particle };
+  const takesObject = second && (grammar.determiners.has(second.text) || second.value) && hasMeaning(first);
+  return takesObject ? { effect: 'act' as const, plain: false, phrase, particle } : undefined;
+}
+
+function relatedAt(tokens: Token[], at: number): string[] {
+  const phrases: string[] = [];
+  for (let from = Math.max(0, at - 2); from <= at; from++) {
+    for (let to = at + 1; to <= Math.min(tokens.length, from + 3); to++) {
+      phrases.push(
+        tokens
+          .slice(from, to)
+          .map(({ stem }) => stem)
+          .join(' '),
+      );
+    }
+  }
+  return phrases.flatMap((phrase) => [...(related.get(phrase) ?? [])]);
+}
+
+function joinedAt(tokens: Token[], at: number): string[] {
+  return [tokens.slice(Math.max(0, at - 1), at + 1), tokens.slice(at, at + 2)]
+    .filter((pair) => pair.length === 2 && pair.every(({ value }) => !value))
+    .flatMap((pair) => wordsOf(pair.map(({ text }) => text).join('')).map(({ stem }) => stem));
+}
+
+export function readGoal(text: string): Goal {
+  const command = text.trim().replace(preamble, '');
+  const tokens = tokensOf(command);
+  const opening = openingOf(tokens);
+  const asks = questions.test(tokens[0]?.text ?? '');
+  const goal: Goal = {
+    terms: [],
+    effect: asks ? 'read' : opening?.effect,
+    mine: tokens.some(({ text }) => text === 'my'),
+    simple: opening !== undefined && !complications.test(command.replace(quoted, '')),
+  };
+
+  let inObject = true;
+  for (const [at, token] of tokens.entries()) {
+    const term: Term = { stem: token.stem, related: relatedAt(tokens, at), role: 'hint', joined: joinedAt(tokens, at) };
+    if (at === 0 && opening) {
+      if (!opening.plain) {
+        goal.verb = { ...term, related: [...term.related, ...(related.get(opening.phrase) ?? [])], role: 'verb' };
+      }
+      goal.terms.push(goal.verb ?? { ...term, related: [] });
+    } else if (token.value) {
+      for (const { stem } of wordsOf(token.text)) goal.terms.push({ ...term, stem, related: [] });
+      if (inObject && goal.head && !token.text) goal.number ??= 'one';
+    } else if (token !== opening?.particle) {
+      if (grammar.prepositions.has(token.text) && goal.head) inObject = false;
+      const isWrapper = grammar.wrappers.has(token.stem) || (token.text === 'list' && tokens[at + 1]?.text === 'of');
+      if (hasMeaning(token) && !token.name && !isWrapper && !grammar.times.has(token.text)) {
+        term.role = inObject ? 'object' : 'context';
+        if (inObject) Object.assign(goal, { head: term, number: isPlural(token.text) ? 'many' : 'one' });
+      }
+      if (hasMeaning(token) || term.related.length > 0) goal.terms.push(term);
+    }
+  }
+
+  if (tokens[0]?.text === 'list') goal.number = 'many';
+  // "Make a folder" creates one, and "make it private" changes it.
+  if (tokens[0]?.text === 'make' && !/^(a|an|new|another)$/.test(tokens[1]?.text ?? '')) goal.effect = 'update';
+  return goal;
+}
