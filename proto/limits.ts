@@ -115,7 +115,26 @@ export const limits = {
     inputMs: day,
   },
   git: {
+    /** A copy's own commits. */
     changes: 10_000,
+    /** One git process, a fetch included. */
+    commandMs: 30 * minute,
+    /** A transfer that makes no progress. */
+    stallMs: 2 * minute,
+    /** What one git process may print in one reply. */
+    outputBytes: 400 * MB,
+    /** One pack that a fetch brings. */
+    packBytes: 8192 * MB,
+    /** A larger file is never merged by hand: one side is chosen. */
+    fileBytes: 8 * MB,
+    /** Changes tried together as one that upstream squashed. */
+    squashedChanges: 25,
+    /** An upstream commit that touches more files is not searched for a change. */
+    searchedFiles: 1000,
+    /** Lines that a resolution in a test file may differ by before the person has to look. */
+    combinedLines: 4000,
+    /** A tag pattern, a version range, a branch name or an address. */
+    nameLength: 500,
   },
   jail: {
     /** How long each step may run. */
