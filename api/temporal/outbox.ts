@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { workflowId } from '../../proto/workflows.ts';
+import { Temporal } from './temporal.ts';
+import { type DrivenRow, ifMissing, Workflows } from './workflows.ts';
+
+export interface OpenRow extends DrivenRow {
+  /** It waits for nobody, so its workflow should be moving and may have missed a signal. */
+  due: boolean;
+}
+
+/** One kind of row that needs a workflow for as long as it is open. */
+export interface OpenRows {
+  list(): Promise<OpenRow[]>;
+  /** Ends a row, if it is still open, whose workflow an operator terminated or a fault ended. */
+  fail(id: string, reason: string): Promise<unknown>;
+}
+
+/** Open rows are the outbox: whatever Temporal missed or forgot is started again from them. */
+@Injectable()
+export class Outbox {
+  private readonly kinds: OpenRows[] = [];
+
+  constructor(
+    private readonly temporal: Temporal,
+    private readonly workflows: Workflows,
+  ) {}
+
+  add(kind: OpenRows): void {
+    this.kinds.push(kind);
+  }
+
+  /** Returns how many rows needed it. */
+  async reconcile(): Promise<number> {
+    const running = new Set<string>();
+    const listed = this.temporal.client.workflow.list({ query: 'ExecutionStatus = "Running"', pageSize: 1000 });
+    for await (const execution of listed) running.add(execution.workflowId);
+
+    let mended = 0;
+    for (const kind of this.kinds) {
+      for (const row of await kind.list()) {
+        if (!running.has(workflowId(row))) await this.restart(kind, row);
+        else if (row.due) await this.workflows.wake(row);
+        else continue;
+        mended++;
+      }
+    }
+    return mended;
+  }
+
+  private async restart(kind: OpenRows, row: OpenRow): Promise<void> {
+    const last = await this.temporal
+      .within(({ workflow }) => workflow.getHandle(workflowId(row)).describe())
+      .catch(ifMissing);
+    const status = last?.status.name ?? 'COMPLETED';
+    if (['RUNNING', 'COMPLETED', 'CONTINUED_AS_NEW'].includes(status)) await this.workflows.driveNow(row);
+    else await kind.fail(row.id, `Its workflow ended in Temporal as ${status.toLowerCase()}. Start it again.`);
+  }
+}
