@@ -21,6 +21,7 @@ export const limits = {
     sessionMs: 30 * day,
     signInsPerAccount: 10,
     signInsPerAddress: 100,
+    signUpsPerAddress: 500,
     signInWindowMs: 10 * minute,
   },
   agents: {
