@@ -1,6 +1,6 @@
 import type { FilterQuery } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
-import type { Choice } from '../../proto/actions.ts';
+import type { ActionState, Choice } from '../../proto/actions.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { Database } from '../database/database.ts';
@@ -140,7 +140,7 @@ export class Actions {
     for (const action of await this.db.em.find(Action, { ...where, state: 'open' })) await this.close(action, { state });
   }
 
-  private async close({ id }: Action, outcome: Pick<Action, 'state' | 'choice'>): Promise<boolean> {
+  private async close({ id }: Action, outcome: { state: ActionState; choice?: Choice }): Promise<boolean> {
     if (!(await this.db.update(Action, { id, state: 'open' }, outcome))) return false;
     await this.notices.send(`action:${id}`);
     // The waiters first, as a person is watching those. The action's own workflow does it if this process cannot.

@@ -63,6 +63,11 @@ export class Webhooks {
     if (webhook) await this.post(webhook, message);
   }
 
+  async owesAnnouncement(id: string): Promise<boolean> {
+    const action = await this.db.em.findOne(Action, { id, announced: false }, { fields: ['personId'] });
+    return !!action && (await this.db.em.count(Webhook, { personId: action.personId })) > 0;
+  }
+
   /** Tells of an open action, once. */
   async announce(id: string): Promise<void> {
     const action = await this.db.em.findOne(Action, { id, state: 'open', announced: false });

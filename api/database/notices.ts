@@ -26,9 +26,14 @@ export class Notices implements OnModuleInit, OnModuleDestroy {
   }
 
   async onModuleDestroy(): Promise<void> {
+    this.endWaits();
+    await this.client?.end();
+  }
+
+  /** For a shutdown: every held call answers now with what it has. */
+  endWaits(): void {
     this.closing = true;
     this.wakeAll();
-    await this.client?.end();
   }
 
   /** Inside a transaction, it goes out with the commit. */

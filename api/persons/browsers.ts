@@ -16,6 +16,11 @@ import { Vault } from '../vault/vault.ts';
 import { Person } from './entities.ts';
 import { SessionStore } from './session-store.ts';
 
+const secure = graftUrl.protocol === 'https:';
+
+// Cookies ignore ports, so two instances on localhost need two names.
+export const sessionCookie = secure ? '__Host-graft' : `graft_${graftUrl.port}`;
+
 type SignedIn = Pick<PersonActor, 'kind' | 'personId' | 'admin'>;
 const isSignedIn = (user: Express.User | undefined): user is SignedIn => !!user && 'admin' in user;
 
@@ -32,10 +37,8 @@ export class Browsers extends PassportSerializer {
   }
 
   middleware(): RequestHandler[] {
-    const secure = graftUrl.protocol === 'https:';
     const cookies = session({
-      // Cookies ignore ports, so two instances on localhost need two names.
-      name: secure ? '__Host-graft' : `graft_${environment.GRAFT_PORT}`,
+      name: sessionCookie,
       secret: this.vault.keyFor('session').toString('hex'),
       store: this.store,
       resave: false,

@@ -15,7 +15,7 @@ export function seal(key: Buffer, text: string): string {
 export function unseal(key: Buffer, sealed: string): string {
   const [nonce = '', tag = '', text = ''] = sealed.split('.');
   const decipher = createDecipheriv('aes-256-gcm', key, Buffer.from(nonce, 'base64url'), { authTagLength: 16 });
-  decipher.setAuthTag(tag, 'base64url');
+  decipher.setAuthTag(Buffer.from(tag, 'base64url'));
   return Buffer.concat([decipher.update(text, 'base64url'), decipher.final()]).toString();
 }
 

@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { McpModule } from './mcp/mcp.module.ts';
+import { RestModule } from './rest/rest.module.ts';
+import { SubjectsModule } from './subjects.module.ts';
+
+@Module({ imports: [SubjectsModule, McpModule, RestModule] })
+export class AppModule {}

@@ -1,0 +1,92 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  createMcpHandler,
+  isJSONRPCRequest,
+  isLegacyRequest,
+  PARSE_ERROR,
+  type Server,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
+import { Injectable } from '@nestjs/common';
+import { isLocalhost } from '../../proto/environment.ts';
+import { errorStatus, Refusal } from '../../proto/errors.ts';
+import { Authority } from '../agents/authority.ts';
+import { bearerToken } from '../agents/tokens.ts';
+import type { AgentActor } from '../platform/actor.ts';
+import { environment, isLocalInstall } from '../platform/environment.ts';
+import { asRefusal } from '../platform/faults.ts';
+import { readJson, sendJson, sendRefusal } from '../platform/json.ts';
+import { type PlainCall, plainCall, plainReply } from './plain-call.ts';
+import { McpServers } from './server.ts';
+import { McpStreams } from './streams.ts';
+import { McpTools } from './tools.ts';
+
+const challenge = `Bearer resource_metadata="${environment.GRAFT_URL}/.well-known/oauth-protected-resource/mcp"`;
+
+function refuseOtherOrigins(origin: string | undefined): void {
+  if (origin === undefined || origin === environment.GRAFT_URL) return;
+  if (isLocalInstall && isLocalhost(URL.parse(origin)?.hostname ?? '')) return;
+  throw new Refusal('cross_site', `A page on another site cannot call ${environment.GRAFT_URL}/mcp. Use an MCP client.`);
+}
+
+async function answerEarlier(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  return transport.handleRequest(request, { parsedBody }).finally(() => server.close());
+}
+
+/** The MCP door: stateless Streamable HTTP, in protocol 2026-07-28 and in those that start with `initialize`. */
+@Injectable()
+export class McpDoor {
+  constructor(
+    private readonly authority: Authority,
+    private readonly tools: McpTools,
+    private readonly servers: McpServers,
+    private readonly streams: McpStreams,
+  ) {}
+
+  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    try {
+      refuseOtherOrigins(request.headers.origin);
+      const token = bearerToken(request.headers.authorization);
+      const actor = await this.authority.of(token, 'mcp');
+      if (request.method === 'GET') return await this.streams.serveEarlier(actor, token, response);
+      if (request.method !== 'POST') return void response.writeHead(405, { allow: 'GET, POST' }).end();
+      const body = await readJson(request);
+      const call = plainCall(request.headers, body);
+      await (call ? this.answer(actor, call, response) : this.handOver(actor, token, body, request, response));
+    } catch (error) {
+      const refusal = asRefusal(error);
+      if (errorStatus[refusal.code] === 401) response.setHeader('www-authenticate', challenge);
+      if (refusal.code !== 'invalid_input') return sendRefusal(response, refusal);
+      sendJson(response, 400, JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: PARSE_ERROR, message: refusal.message } }));
+    }
+  }
+
+  private async answer(actor: AgentActor, call: PlainCall, response: ServerResponse): Promise<void> {
+    try {
+      sendJson(response, 200, plainReply(call, await this.tools.call(actor, call.name, call.input), false));
+    } catch (error) {
+      const refusal = asRefusal(error);
+      if (refusal.code === 'rate_limited') throw refusal;
+      sendJson(response, 200, plainReply(call, refusal, true));
+    }
+  }
+
+  private async handOver(actor: AgentActor, token: string, body: unknown, request: IncomingMessage, response: ServerResponse) {
+    // Each further message of a batch is authorised and counted as a request of its own.
+    let messages = 0;
+    const server = () => this.servers.create(async () => (messages++ === 0 ? actor : this.authority.of(token, 'mcp')));
+    // A handler tells all of its subscribers of each change, so every request has its own.
+    const current = createMcpHandler(server, { legacy: 'reject' });
+    if (isJSONRPCRequest(body) && body.method === 'subscriptions/listen') {
+      const stream = { toolsChanged: () => current.notify.toolsChanged(), end: () => void current.close() };
+      await this.streams.follow(actor, token, response, stream);
+    }
+    const parsedBody = body ?? null;
+    const fetch = async (web: Request) =>
+      (await isLegacyRequest(web, parsedBody)) ? answerEarlier(server(), web, parsedBody) : current.fetch(web, { parsedBody });
+    await toNodeHandler({ fetch })(request, response, parsedBody);
+  }
+}

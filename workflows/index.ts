@@ -1,0 +1,2 @@
+export { pendingAction } from './pending-action.ts';
+export { reconcile, sweep } from './upkeep.ts';
