@@ -12,10 +12,12 @@ export async function keepSchedules({ schedule }: Client): Promise<void> {
   const kept = Object.entries(every).map(async ([name, ms]) => {
     const spec = { intervals: [{ every: ms }] };
     const action = { type: 'startWorkflow', workflowType: name, workflowId: name, taskQueue: queues.main } as const;
-    await schedule.create({ scheduleId: name, spec, action, policies: { catchupWindow: ms } }).catch((error: unknown) => {
-      if (!(error instanceof ScheduleAlreadyRunning)) throw error;
-      return schedule.getHandle(name).update((known) => ({ ...known, spec }));
-    });
+    await schedule
+      .create({ scheduleId: name, spec, action, policies: { catchupWindow: ms } })
+      .catch((error: unknown) => {
+        if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+        return schedule.getHandle(name).update((known) => ({ ...known, spec }));
+      });
   });
   await Promise.all(kept);
   await schedule.getHandle('reconcile').trigger('ALLOW_ALL');
@@ -24,7 +26,11 @@ export async function keepSchedules({ schedule }: Client): Promise<void> {
 const KEYWORD = 2;
 
 /** Operators find workflows by these. A server that lets no client add them needs them added by its operator. */
-export async function keepSearchAttributes({ connection, workflowService, options: { namespace } }: Client): Promise<void> {
+export async function keepSearchAttributes({
+  connection,
+  workflowService,
+  options: { namespace },
+}: Client): Promise<void> {
   const query = ['Person', 'Agent', 'Copy'].map((name) => `${name} = ""`).join(' or ');
   await workflowService.countWorkflowExecutions({ namespace, query }).catch(async () => {
     const searchAttributes = { Person: KEYWORD, Agent: KEYWORD, Copy: KEYWORD };

@@ -138,3 +138,13 @@ export const updateSettings = capability({
   }),
   output: settingsView,
 });
+
+export const allowHost = capability({
+  name: 'allow_host',
+  description: 'Adds one private `host` or `host:port` to the allowed hosts.',
+  route: 'POST /allowed-hosts',
+  access: { person: 'admin' },
+  effect: 'write',
+  input: z.object({ host: allowedHost }),
+  output: settingsView,
+});

@@ -125,7 +125,10 @@ export class Actions {
     }
     const { openPerAgent, expiryMs } = limits.actions;
     if (agent && (await this.db.em.count(Action, { agentId: agent.id, ...stillOpen() })) >= openPerAgent) {
-      throw new Refusal('limit_reached', `${openPerAgent} of this agent's actions wait. Have the person answer those first.`);
+      throw new Refusal(
+        'limit_reached',
+        `${openPerAgent} of this agent's actions wait. Have the person answer those first.`,
+      );
     }
     const action = await this.db.create(Action, {
       ...{ personId, agentId: agent?.id, agentName: agent?.name, kind, subject, concerns, data, prompt, result: {} },
@@ -137,7 +140,8 @@ export class Actions {
   }
 
   private async closeAll(where: FilterQuery<Action> & object, state: 'cancelled' | 'expired'): Promise<void> {
-    for (const action of await this.db.em.find(Action, { ...where, state: 'open' })) await this.close(action, { state });
+    for (const action of await this.db.em.find(Action, { ...where, state: 'open' }))
+      await this.close(action, { state });
   }
 
   private async close({ id }: Action, outcome: { state: ActionState; choice?: Choice }): Promise<boolean> {

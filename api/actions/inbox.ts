@@ -45,11 +45,21 @@ export class Inbox {
   async status({ agentId }: AgentActor, input: Input<typeof actionStatus>): Promise<Output<typeof actionStatus>> {
     const { actionId, waitSeconds } = input;
     const read = () => this.actions.find({ id: actionId, agentId });
-    const action = await this.notices.until(`action:${actionId}`, holdMs(waitSeconds), read, (now) => stateOf(now) !== 'open');
+    const action = await this.notices.until(
+      `action:${actionId}`,
+      holdMs(waitSeconds),
+      read,
+      (now) => stateOf(now) !== 'open',
+    );
     const state = stateOf(action);
     if (state === 'open') return awaiting(action);
     if (state !== 'answered') return { status: state, actionId };
     const { continueAt: _forThePerson, ...made } = action.result;
-    return { status: action.choice === 'deny' ? 'denied' : 'allowed', actionId, choice: action.choice ?? undefined, ...made };
+    return {
+      status: action.choice === 'deny' ? 'denied' : 'allowed',
+      actionId,
+      choice: action.choice ?? undefined,
+      ...made,
+    };
   }
 }

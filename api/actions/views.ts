@@ -8,7 +8,10 @@ export const actionUrl = (id: string): string => `${environment.GRAFT_URL}/actio
 export const stateOf = ({ state, expiresAt }: Action): ActionState =>
   state === 'open' && expiresAt && expiresAt <= new Date() ? 'expired' : state;
 
-export const stillOpen = () => ({ state: 'open' as const, $or: [{ expiresAt: null }, { expiresAt: { $gt: new Date() } }] });
+export const stillOpen = () => ({
+  state: 'open' as const,
+  $or: [{ expiresAt: null }, { expiresAt: { $gt: new Date() } }],
+});
 
 export const viewAction = (action: Action): ActionView => ({
   id: action.id,

@@ -72,7 +72,10 @@ export class Webhooks {
   async announce(id: string): Promise<void> {
     const action = await this.db.em.findOne(Action, { id, state: 'open', announced: false });
     if (!action) return;
-    await this.tell(action.personId, { text: `${action.agentName ?? 'Graft'} asks: ${action.prompt.title}`, url: actionUrl(id) });
+    await this.tell(action.personId, {
+      text: `${action.agentName ?? 'Graft'} asks: ${action.prompt.title}`,
+      url: actionUrl(id),
+    });
     await this.db.update(Action, { id }, { announced: true });
   }
 
@@ -84,7 +87,12 @@ export class Webhooks {
   private async post(webhook: { url: string; format: WebhookFormat }, message: Message): Promise<void> {
     const url = new URL(webhook.url);
     const egress = await this.settings.egress();
-    const { status } = await egress.send({ method: 'POST', url, ...formats[webhook.format](message), timeoutMs: 4 * second });
+    const { status } = await egress.send({
+      method: 'POST',
+      url,
+      ...formats[webhook.format](message),
+      timeoutMs: 4 * second,
+    });
     if (status < 300) return;
     const retryable = status === 429 || status >= 500;
     throw new Refusal('vendor_error', `${url.host} answered ${status}. Check the webhook's address.`, { retryable });

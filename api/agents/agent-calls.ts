@@ -37,7 +37,8 @@ export class AgentCalls {
     } finally {
       // The change has been made, so its result goes out even if the log's table cannot take the line.
       const written = this.uses.record(actor, result);
-      if (written) await written.catch((err) => log.error({ err, token: actor.token, ...actor.use, result }, 'Unlogged change'));
+      if (written)
+        await written.catch((err) => log.error({ err, token: actor.token, ...actor.use, result }, 'Unlogged change'));
     }
   }
 }

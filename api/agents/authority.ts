@@ -11,7 +11,8 @@ import { environment } from '../platform/environment.ts';
 import { Uses } from '../usage/uses.ts';
 import { sha256 } from '../vault/cipher.ts';
 
-interface Holder extends Pick<AgentActor, 'personId' | 'agentId' | 'name' | 'permissions' | 'scope' | 'revision' | 'token'> {
+interface Holder
+  extends Pick<AgentActor, 'personId' | 'agentId' | 'name' | 'permissions' | 'scope' | 'revision' | 'token'> {
   hash: string;
   grantId: string | null;
   trusted: boolean;
@@ -58,7 +59,10 @@ export class Authority {
     const { holders, uncounted } = await this.read({ hash, calls });
     const holder = holders.get(hash);
     if (!holder) {
-      throw new Refusal('unauthenticated', 'This token is unknown, or was replaced. The person can make one under Agents.');
+      throw new Refusal(
+        'unauthenticated',
+        'This token is unknown, or was replaced. The person can make one under Agents.',
+      );
     }
     const actor = actorOf(holder, door);
     // The callers of one batch take the places that it added to the count in turn.
@@ -86,7 +90,8 @@ export class Authority {
     for (const ask of asks) calls.set(ask.hash, (calls.get(ask.hash) ?? 0) + ask.calls);
     const rows = await this.db.prepared<Holder>('authority', READ_AND_COUNT, [[...calls.keys()], [...calls.values()]]);
     const uncounted = new Map<string, number>();
-    for (const { agentId, hash } of rows) uncounted.set(agentId, (uncounted.get(agentId) ?? 0) + (calls.get(hash) ?? 0));
+    for (const { agentId, hash } of rows)
+      uncounted.set(agentId, (uncounted.get(agentId) ?? 0) + (calls.get(hash) ?? 0));
     return { holders: new Map(rows.map((row) => [row.hash, row])), uncounted };
   }
 }

@@ -5,7 +5,11 @@ import { sha256 } from '../vault/cipher.ts';
 export const newToken = (): string => `graft_${randomBytes(32).toString('base64url')}`;
 
 /** All that is stored of a token. */
-export const traceOf = (token: string) => ({ hash: sha256(token), prefix: token.slice(0, 10), lastFour: token.slice(-4) });
+export const traceOf = (token: string) => ({
+  hash: sha256(token),
+  prefix: token.slice(0, 10),
+  lastFour: token.slice(-4),
+});
 
 /** The token in an Authorization header. */
 export function bearerToken(header = ''): string {

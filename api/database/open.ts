@@ -32,7 +32,10 @@ export async function openDatabase(url: string): Promise<Database> {
     await lock.query("select pg_advisory_lock(hashtextextended('migrate', 0))");
     const executed = await orm.migrator.getExecuted();
     if (executed.some(({ name }) => !migrationsList.some((known) => known.name === name))) {
-      throw new Refusal('wrong_state', 'The database was written by a newer Graft. Upgrade Graft, or restore a backup.');
+      throw new Refusal(
+        'wrong_state',
+        'The database was written by a newer Graft. Upgrade Graft, or restore a backup.',
+      );
     }
     if (executed.length < migrationsList.length) await orm.migrator.up();
   } finally {

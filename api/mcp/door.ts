@@ -27,7 +27,10 @@ const challenge = `Bearer resource_metadata="${environment.GRAFT_URL}/.well-know
 function refuseOtherOrigins(origin: string | undefined): void {
   if (origin === undefined || origin === environment.GRAFT_URL) return;
   if (isLocalInstall && isLocalhost(URL.parse(origin)?.hostname ?? '')) return;
-  throw new Refusal('cross_site', `A page on another site cannot call ${environment.GRAFT_URL}/mcp. Use an MCP client.`);
+  throw new Refusal(
+    'cross_site',
+    `A page on another site cannot call ${environment.GRAFT_URL}/mcp. Use an MCP client.`,
+  );
 }
 
 async function answerEarlier(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
@@ -60,7 +63,11 @@ export class McpDoor {
       const refusal = asRefusal(error);
       if (errorStatus[refusal.code] === 401) response.setHeader('www-authenticate', challenge);
       if (refusal.code !== 'invalid_input') return sendRefusal(response, refusal);
-      sendJson(response, 400, JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: PARSE_ERROR, message: refusal.message } }));
+      sendJson(
+        response,
+        400,
+        JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: PARSE_ERROR, message: refusal.message } }),
+      );
     }
   }
 
@@ -74,7 +81,13 @@ export class McpDoor {
     }
   }
 
-  private async handOver(actor: AgentActor, token: string, body: unknown, request: IncomingMessage, response: ServerResponse) {
+  private async handOver(
+    actor: AgentActor,
+    token: string,
+    body: unknown,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ) {
     // Each further message of a batch is authorised and counted as a request of its own.
     let messages = 0;
     const server = () => this.servers.create(async () => (messages++ === 0 ? actor : this.authority.of(token, 'mcp')));
@@ -86,7 +99,9 @@ export class McpDoor {
     }
     const parsedBody = body ?? null;
     const fetch = async (web: Request) =>
-      (await isLegacyRequest(web, parsedBody)) ? answerEarlier(server(), web, parsedBody) : current.fetch(web, { parsedBody });
+      (await isLegacyRequest(web, parsedBody))
+        ? answerEarlier(server(), web, parsedBody)
+        : current.fetch(web, { parsedBody });
     await toNodeHandler({ fetch })(request, response, parsedBody);
   }
 }

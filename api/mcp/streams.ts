@@ -37,13 +37,22 @@ export class McpStreams {
       end: () => response.end(),
     });
     if (response.closed || response.writableEnded) return;
-    response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' });
+    response.writeHead(200, {
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-store',
+      'x-accel-buffering': 'no',
+    });
     send(': open');
     const keepAlive = setTimeout(() => send(': alive') && keepAlive.refresh(), KEEP_ALIVE_MS);
     response.once('close', () => clearTimeout(keepAlive));
   }
 
-  async follow({ agentId, personId }: AgentActor, token: string, response: ServerResponse, stream: Stream): Promise<void> {
+  async follow(
+    { agentId, personId }: AgentActor,
+    token: string,
+    response: ServerResponse,
+    stream: Stream,
+  ): Promise<void> {
     if (response.closed) return;
     const { streams } = limits.agents;
     if ([...this.open.values()].filter((id) => id === agentId).length >= streams) {

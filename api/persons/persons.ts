@@ -63,7 +63,11 @@ export class Persons {
 
   @Serves(listPersons)
   async list(_admin: PersonActor, { page }: Input<typeof listPersons>) {
-    const [rows, total] = await this.db.em.findAndCount(Person, {}, { ...onePage(page), orderBy: { createdAt: 'asc' } });
+    const [rows, total] = await this.db.em.findAndCount(
+      Person,
+      {},
+      { ...onePage(page), orderBy: { createdAt: 'asc' } },
+    );
     return { items: rows.map(viewPerson), total };
   }
 

@@ -5,7 +5,7 @@ import { Egress } from '../../core/egress/egress.ts';
 import { targetOf } from '../../core/egress/policy.ts';
 import type { Input, Output } from '../../proto/capability.ts';
 import { isRefusal } from '../../proto/errors.ts';
-import { getSettings, updateSettings } from '../../proto/persons.ts';
+import { allowHost, getSettings, updateSettings } from '../../proto/persons.ts';
 import { Database } from '../database/database.ts';
 import type { PersonActor } from '../platform/actor.ts';
 import { Serves } from '../platform/capabilities.ts';
@@ -47,6 +47,12 @@ export class Settings implements OnModuleInit {
     return this.read();
   }
 
+  @Serves(allowHost)
+  async allow(_admin: PersonActor, { host }: Input<typeof allowHost>) {
+    await this.addHosts([host]);
+    return this.read();
+  }
+
   /** The guard as the settings now stand. Every request to an address that someone named goes through it. */
   async egress(): Promise<Egress> {
     const { allowedHosts, operatorHosts, ca } = await this.read();
@@ -67,8 +73,11 @@ export class Settings implements OnModuleInit {
     const refusals = await this.refusals(urls);
     if (!refusals[0]) return;
     if (!adminAllows) throw refusals[0];
-    const hosts = refusals.map(({ details }) => String(details.allowHost));
-    await this.change(({ allowedHosts }) => ({ allowedHosts: [...allowedHosts, ...hosts] }));
+    await this.addHosts(refusals.map(({ details }) => String(details.allowHost)));
+  }
+
+  private addHosts(hosts: string[]): Promise<void> {
+    return this.change(({ allowedHosts }) => ({ allowedHosts: [...allowedHosts, ...hosts] }));
   }
 
   private async refusals(urls: string[]) {
@@ -86,7 +95,11 @@ export class Settings implements OnModuleInit {
   private change(changesTo: (now: Output<typeof getSettings>) => Changes): Promise<void> {
     return this.db.exclusively('settings', async () => {
       const { allowedHosts, ...others } = changesTo(await this.read());
-      await this.db.update(InstallSettings, { id: 1 }, { ...others, allowedHosts: allowedHosts && [...new Set(allowedHosts)] });
+      await this.db.update(
+        InstallSettings,
+        { id: 1 },
+        { ...others, allowedHosts: allowedHosts && [...new Set(allowedHosts)] },
+      );
       await this.revisions.reviseEveryone();
     });
   }

@@ -13,12 +13,19 @@ export function admit(actor: Actor, capability: Capability): void {
     if (!access.agent) throw new Refusal('forbidden', `No token can ${name.replaceAll('_', ' ')}. Use the console.`);
     if (permits(actor.permissions, capability)) return;
     const needed = [access.agent].flat().join(' or ');
-    throw new Refusal('missing_permission', `${name} needs the ${needed} permission. The person can give it under Agents.`);
+    throw new Refusal(
+      'missing_permission',
+      `${name} needs the ${needed} permission. The person can give it under Agents.`,
+    );
   }
   if (!access.person) {
-    throw new Refusal('unauthenticated', `${name} is an agent's call. Send its token as "Authorization: Bearer graft_…".`);
+    throw new Refusal(
+      'unauthenticated',
+      `${name} is an agent's call. Send its token as "Authorization: Bearer graft_…".`,
+    );
   }
   if (access.person === 'visitor') return;
   if (actor.kind === 'visitor') throw new Refusal('unauthenticated', 'Sign in first.');
-  if (access.person === 'admin' && !actor.admin) throw new Refusal('forbidden', 'Only an admin can do this. Ask yours.');
+  if (access.person === 'admin' && !actor.admin)
+    throw new Refusal('forbidden', 'Only an admin can do this. Ask yours.');
 }

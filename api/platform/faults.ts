@@ -15,7 +15,8 @@ export function asRefusal(error: unknown): Refusal {
   }
   const reference = randomUUID().slice(0, 8);
   log.error({ err: error, reference }, 'A call failed');
-  if (code === '53100') return new Refusal('unavailable', "The database's disk is full. Free some space and try again.");
+  if (code === '53100')
+    return new Refusal('unavailable', "The database's disk is full. Free some space and try again.");
   if (databaseDown.test(code)) return new Refusal('unavailable', 'The database does not answer. Try again shortly.');
   return new Refusal('internal', `Graft failed at this. Try again; its log has the cause under ${reference}.`);
 }

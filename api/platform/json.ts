@@ -1,5 +1,4 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { parseJson } from '../../core/calls/json.ts';
 import { errorStatus, messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 
@@ -34,7 +33,7 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   if (body.length === 0) return undefined;
   let value: unknown;
   try {
-    value = parseJson(utf8.decode(body));
+    value = JSON.parse(utf8.decode(body));
   } catch (error) {
     const where = /position \d+/.exec(messageOf(error))?.[0];
     throw new Refusal('invalid_input', `The body is not valid JSON${where ? ` at ${where}` : ''}. Correct it.`);

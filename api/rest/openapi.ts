@@ -29,7 +29,11 @@ function operationOf(capability: Capability): object {
   const hasBody = !['GET', 'DELETE'].includes(method);
   const inBody = (name: string) => hasBody && !inPath.includes(name);
   const fields = Object.entries(properties);
-  const body = { ...schema, properties: Object.fromEntries(fields.filter(([name]) => inBody(name))), required: required.filter(inBody) };
+  const body = {
+    ...schema,
+    properties: Object.fromEntries(fields.filter(([name]) => inBody(name))),
+    required: required.filter(inBody),
+  };
   return {
     operationId: capability.name,
     summary: capability.description,
@@ -41,7 +45,9 @@ function operationOf(capability: Capability): object {
         ...{ name, in: inPath.includes(name) ? 'path' : 'query', schema: field },
         required: inPath.includes(name) || required.includes(name),
       })),
-    requestBody: fields.some(([name]) => inBody(name)) ? { required: body.required.length > 0, content: json(body) } : undefined,
+    requestBody: fields.some(([name]) => inBody(name))
+      ? { required: body.required.length > 0, content: json(body) }
+      : undefined,
     responses: {
       200: { description: 'The result.', content: json(jsonSchemaOf(capability.output, 'output')) },
       default: { $ref: '#/components/responses/Refusal' },

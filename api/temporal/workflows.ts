@@ -39,14 +39,18 @@ export class Workflows {
         args: [{ id: row.id }],
         signal: wakeSignal,
         staticSummary: row.summary.slice(0, 100),
-        typedSearchAttributes: owners.flatMap(([name, value]) => (value ? { key: { name, type: 'KEYWORD' }, value } : [])),
+        typedSearchAttributes: owners.flatMap(([name, value]) =>
+          value ? { key: { name, type: 'KEYWORD' }, value } : [],
+        ),
       }),
     );
   }
 
   /** Wakes a workflow now, if it runs. */
   async wake(ref: WorkflowRef): Promise<void> {
-    await this.temporal.within(({ workflow }) => workflow.getHandle(workflowId(ref)).signal(wakeSignal)).catch(ifMissing);
+    await this.temporal
+      .within(({ workflow }) => workflow.getHandle(workflowId(ref)).signal(wakeSignal))
+      .catch(ifMissing);
   }
 
   /** Once the caller's transaction commits, stops a workflow and the activity that it is running. */

@@ -24,7 +24,7 @@ export class Vault implements OnModuleInit {
     try {
       this.unseal(sealed);
     } catch {
-      const message = "The secret key is not the one that encrypted this database. Set GRAFT_SECRET_KEY to that key.";
+      const message = 'The secret key is not the one that encrypted this database. Set GRAFT_SECRET_KEY to that key.';
       throw new Refusal('wrong_state', message);
     }
   }

@@ -3,7 +3,14 @@ import { isLocalhost } from '../../proto/environment.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { environment, graftUrl, isLocalInstall } from '../platform/environment.ts';
 
-const forwarding = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'x-forwarded-proto', 'x-real-ip', 'cf-connecting-ip'];
+const forwarding = [
+  'forwarded',
+  'x-forwarded-for',
+  'x-forwarded-host',
+  'x-forwarded-proto',
+  'x-real-ip',
+  'cf-connecting-ip',
+];
 
 function isOurs(host: string | string[] | undefined): boolean {
   if (host === graftUrl.host) return true;
@@ -17,5 +24,8 @@ export function hostRefusal(headers: IncomingHttpHeaders): Refusal | undefined {
   if (!forwarded && (isOurs(headers.host) || (!isLocalInstall && isOurs(headers['x-forwarded-host'])))) return;
   const cause = forwarded ? 'came through a proxy or a tunnel' : 'is for another host name';
   const next = 'To serve another address, set GRAFT_URL to it, and have any proxy pass the Host header on.';
-  return new Refusal('wrong_host', `This request ${cause}, but Graft answers at ${environment.GRAFT_URL} alone. ${next}`);
+  return new Refusal(
+    'wrong_host',
+    `This request ${cause}, but Graft answers at ${environment.GRAFT_URL} alone. ${next}`,
+  );
 }
