@@ -1,0 +1,48 @@
+import { type Files, textOf } from './files.ts';
+import { nodeInstall, nodeTest } from './node.ts';
+import { pythonInstall, pythonTest } from './python.ts';
+import { wordsOf } from './shell.ts';
+
+/** Whether this machine has a program. */
+export type Has = (program: string) => boolean;
+
+async function makeTest(files: Files, names: readonly string[]): Promise<string | undefined> {
+  const name = ['GNUmakefile', 'makefile', 'Makefile'].find((candidate) => names.includes(candidate));
+  const text = name ? await textOf(files, name) : '';
+  const targets = [...text.matchAll(/^([\w. -]+)::?(?![:=])/gm)].flatMap((rule) => String(rule[1]).split(' '));
+  const target = ['test', 'tests', 'check'].find((candidate) => targets.includes(candidate));
+  return target && `make ${target}`;
+}
+
+/** The command that runs a branch's tests, if it has any. */
+export async function detectTests(files: Files): Promise<string | undefined> {
+  const names = await files.list();
+  return (
+    (await nodeTest(files, names)) ??
+    (await pythonTest(files, names, 'declared')) ??
+    (names.includes('go.mod') ? 'go test ./...' : undefined) ??
+    (names.includes('Cargo.toml') ? 'cargo test --workspace' : undefined) ??
+    (await makeTest(files, names)) ??
+    (await pythonTest(files, names, 'by_layout'))
+  );
+}
+
+/**
+ * The install step for the toolchains that a test command names, if they have anything to install.
+ * It is read from the tree under test, as a release may bring its first dependency or drop its lock file.
+ */
+export async function detectInstall(files: Files, test: string, has: Has): Promise<string | undefined> {
+  const names = await files.list();
+  const words = wordsOf(test);
+  const uses = (...programs: string[]) => programs.some((program) => words.includes(program));
+  const steps = [
+    uses('npm', 'npx', 'pnpm', 'yarn', 'node') && (await nodeInstall(files, names, words, has)),
+    uses('python', 'python3', 'pytest', 'uv') && (await pythonInstall(files, names, words, has)),
+    uses('go') &&
+      /^\s*require\b/m.test(await textOf(files, 'go.mod')) &&
+      !names.includes('vendor') &&
+      'go mod download',
+    uses('cargo') && names.includes('Cargo.toml') && `cargo fetch${names.includes('Cargo.lock') ? ' --locked' : ''}`,
+  ];
+  return steps.filter(Boolean).join(' && ') || undefined;
+}

@@ -1,0 +1,38 @@
+import { basename } from 'node:path';
+import type { Has } from './detect.ts';
+import { type Files, textOf } from './files.ts';
+import { provide } from './node.ts';
+
+type Command = (files: Files, has: Has, name: string) => Promise<string>;
+
+const npm: Command = async (files, _has, name) => {
+  const lock = await textOf(files, name);
+  const omitsAddresses = lock.includes('"integrity"') && !/"resolved": "https?:/.test(lock);
+  return `npm install --package-lock-only --ignore-scripts --omit-lockfile-registry-resolved=${omitsAddresses}`;
+};
+
+/** Each keeps what the lock file already pins, and settles only what the manifest adds or changes. */
+const commands = new Map<string, Command>(
+  Object.entries({
+    'package-lock.json': npm,
+    'npm-shrinkwrap.json': npm,
+    'pnpm-lock.yaml': async (files, has) => {
+      const { commands } = await provide('pnpm', files, has);
+      return [...commands, 'pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts'].join(' && ');
+    },
+    'yarn.lock': async (files, has) => {
+      const { commands, berry } = await provide('yarn', files, has);
+      const flags = berry ? '--mode=update-lockfile --no-immutable' : '--ignore-scripts --ignore-engines';
+      return [...commands, `yarn install ${flags}`].join(' && ');
+    },
+    'uv.lock': async () => 'uv lock',
+    'Cargo.lock': async () => 'cargo update --workspace',
+    'go.sum': async () => 'go mod tidy',
+  } satisfies Record<string, Command>),
+);
+
+export const isLockFile = (path: string): boolean => commands.has(basename(path));
+
+/** The command that brings a lock file in line with its manifest, given the files of its own folder. */
+export const lockCommand = (path: string, files: Files, has: Has): Promise<string> | undefined =>
+  commands.get(basename(path))?.(files, has, basename(path));

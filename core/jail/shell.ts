@@ -1,0 +1,6 @@
+/** Text as one word of a shell command. */
+export const quote = (text: string): string =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** The words of a command that could name a program. */
+export const wordsOf = (command: string): string[] => command.split(/[\s;&|()'"`]+/).filter(Boolean);
