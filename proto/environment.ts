@@ -5,6 +5,7 @@ import { limits } from './limits.ts';
 const text = z.string().trim();
 const count = z.coerce.number('must be a whole number').int('must be a whole number').min(1, 'must be 1 or more');
 const port = count.max(65_535, 'must be a port, from 1 to 65535');
+const key = text.min(32, 'must have at least 32 characters; try `openssl rand -base64 32`');
 const list = text.transform((value) => value.split(/[\s,]+/).filter(Boolean));
 
 export const isLocalhost = (hostname: string): boolean => ['localhost', '127.0.0.1', '[::1]'].includes(hostname);
@@ -43,7 +44,11 @@ const variables = z.object({
   GRAFT_ALLOW_HOSTS: list.pipe(z.array(allowedHost)).default([]),
   GRAFT_RATE_LIMIT: count.default(120),
   GRAFT_CHANGE_LIMIT: count.default(30),
-  GRAFT_SECRET_KEY: text.min(32, 'must have at least 32 characters; try `openssl rand -base64 32`').optional(),
+  GRAFT_SECRET_KEY: key.optional(),
+  /** What `graft rotate-key` changes the key to. */
+  GRAFT_NEW_SECRET_KEY: key.optional(),
+  /** The bearer token for /metrics, which is off without one. */
+  GRAFT_METRICS_TOKEN: key.optional(),
   GRAFT_LOG_LEVEL: text
     .toLowerCase()
     .pipe(z.enum(['debug', 'info', 'warn', 'error']))

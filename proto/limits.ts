@@ -185,4 +185,8 @@ export const limits = {
   oauth: {
     accessTokenMs: hour,
   },
+  data: {
+    /** Free space on the data folder's disk, below which Graft does not start. */
+    freeBytes: 256 * MB,
+  },
 } as const;
