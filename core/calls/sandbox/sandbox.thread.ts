@@ -1,38 +1,22 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import * as build from '@jitl/quickjs-wasmfile-release-sync';
-import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSSyncVariant } from 'quickjs-emscripten-core';
 import { messageOf } from '../../../proto/errors.ts';
-import { limits } from '../../../proto/limits.ts';
+import { loadEngine } from './engine.ts';
 import { evaluate } from './evaluate.ts';
 import { Events } from './events.ts';
 import type { Ended, Ending, FromThread, Start, ToThread } from './messages.ts';
 import { transpile } from './transpile.ts';
-import { wasm } from './wasm.ts';
-
-const PAGES = limits.sandbox.memoryBytes / 65_536;
 
 const post = (message: FromThread) => parentPort?.postMessage(message);
 let run: { events: Events; logs: string[] } | undefined;
-
-// QuickJS's own memory limit misses much of what it allocates, and a module could catch its error. So the memory
-// has its full size from the start (untouched pages cost nothing), and asking for more ends the thread.
-const memory = new wasm.Memory({ initial: PAGES, maximum: PAGES });
-memory.grow = () => {
-  post({ type: 'ended', ending: { kind: 'exceeded', limit: 'memory' }, logs: run?.logs ?? [], reusable: false });
-  return process.exit();
-};
 
 // QuickJS reads the time from here.
 const realNow = Date.now;
 Date.now = () => run?.events.now ?? realNow();
 
-const engine = await newQuickJSWASMModuleFromVariant(
-  newVariant(build.default as unknown as QuickJSSyncVariant, {
-    wasmModule: workerData,
-    wasmMemory: memory,
-    emscriptenModule: { printErr: () => {} } as object,
-  }),
-);
+const engine = await loadEngine(workerData, () => {
+  post({ type: 'ended', ending: { kind: 'exceeded', limit: 'memory' }, logs: run?.logs ?? [], reusable: false });
+  return process.exit();
+});
 
 async function perform(start: Start, events: Events, logs: string[]): Promise<Omit<Ended, 'type' | 'logs'>> {
   const { program } = start;

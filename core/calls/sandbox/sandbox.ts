@@ -46,7 +46,7 @@ const exceeded = {
   output: `Its result is over ${outputBytes / MB} MB. Return only what is needed.`,
 };
 
-/** Runs modules, each in a new QuickJS runtime whose only way out is the caller's `fetch`. */
+/** Runs modules, each in a pristine QuickJS whose only way out is the caller's `fetch`. */
 export class Sandbox {
   readonly pool = new Pool();
   readonly #transpiled = new LRUCache<string, string>({

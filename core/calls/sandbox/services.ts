@@ -1,21 +1,11 @@
-import { hash } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { limits } from '../../../proto/limits.ts';
 import { addressOf } from './address.ts';
 import type { Events } from './events.ts';
-import { platform } from './guest/platform.ts';
-import { requests, web } from './guest/web.ts';
 import type { Start } from './messages.ts';
 
-/** The globals that load on first use, each with the function that makes it. */
-export const lazyGlobals = new Map(
-  [
-    { make: web, names: 'URL URLSearchParams Headers FormData' },
-    { make: requests, names: 'requestParts' },
-    { make: platform, names: 'console setTimeout clearTimeout atob btoa crypto TextEncoder TextDecoder' },
-  ].flatMap(({ make, names }) => names.split(' ').map((name) => [name, String(make)])),
-);
-
-export const markOf = (seed: string) => `#${hash('sha256', seed).slice(0, 16)}:`;
+/** Starts a string that stands for a long integer. No vendor can know it. */
+export const MARK = `#${randomUUID()}:`;
 
 const URL_PARTS = [
   'href',
@@ -33,11 +23,11 @@ const partsOf = (url: URL) => Object.fromEntries([...URL_PARTS, 'origin' as cons
 const utf8 = new TextDecoder();
 
 /** Marks the integers that a double would round, and the text as holding some. */
-function withExactIntegers(json: string, mark: string): string {
+function withExactIntegers(json: string): string {
   if (!/\d{16}/.test(json)) return json;
   const reviver = (_key: string, value: unknown, { source = '' } = {}) =>
-    typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? mark + source : value;
-  return mark + JSON.stringify(JSON.parse(json, reviver));
+    typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? MARK + source : value;
+  return MARK + JSON.stringify(JSON.parse(json, reviver));
 }
 
 /** All that a module can ask of its thread, as a function from a call in JSON to its result in JSON. */
@@ -48,7 +38,6 @@ export function servicesFor(start: Start, events: Events, logs: string[]): (call
   const textOf = (id: number) => utf8.decode(events.reply(id).body);
 
   const services = {
-    source: (name: string) => lazyGlobals.get(name),
     baseUrl: () => start.baseUrl.replace(/\/$/, ''),
     request: (request: { url: string }) => events.request({ ...request, url: urlOf(request.url).href }),
     headers: (id: number) => events.reply(id).headers,
@@ -85,8 +74,8 @@ export function servicesFor(start: Start, events: Events, logs: string[]): (call
 
   return (call) => {
     const [name, ...values] = JSON.parse(call) as [string, ...number[]];
-    if (name === 'input') return withExactIntegers(start.input, markOf(start.seed));
-    if (name === 'json') return withExactIntegers(textOf(Number(values[0])), markOf(start.seed));
+    if (name === 'input') return withExactIntegers(start.input);
+    if (name === 'json') return withExactIntegers(textOf(Number(values[0])));
     if (!Object.hasOwn(services, name)) throw new TypeError('No such service.');
     return JSON.stringify(Reflect.apply(services[name as keyof typeof services], undefined, values) ?? null);
   };

@@ -1,6 +1,6 @@
 interface Wasm {
   compile(bytes: Uint8Array): Promise<object>;
-  Memory: new (pages: { initial: number; maximum: number }) => { grow(pages: number): number };
+  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer; grow(pages: number): number };
 }
 
 /** TypeScript declares this global for browsers only. */

@@ -28,7 +28,15 @@ export function platform(call: Call, waiting: Map<number, () => void>) {
     }
   }
 
+  // Graft bounds every request itself, and a write that has left cannot be taken back, so a signal does nothing.
+  class AbortController {
+    readonly signal = {};
+    abort() {}
+  }
+
   return {
+    AbortController,
+    AbortSignal: { timeout: () => ({}) },
     console: { log, info: log, warn: log, error: log, debug: log },
     setTimeout(wake: (...values: unknown[]) => void, ms = 0, ...values: unknown[]) {
       const id = call<number>('setTimer', Number(ms) || 0);

@@ -9,19 +9,20 @@ interface Head {
 }
 type Body = (exports: object, module: object, require: unknown) => Promise<unknown>;
 
+/** Makes some of a module's globals. */
+export type Part = (call: Call, waiting: Map<number, (event: Head) => void>) => object;
+
 /**
- * Runs inside QuickJS, from its own source text, so it can use nothing from outside its body. It is parsed for
- * every run: what few modules need is in the other files here, which load on first use. It is no barrier, since
- * the module shares its globals; the process checks all that leaves.
+ * Runs inside QuickJS, from its own source text, so it can use nothing from outside its body. It is no barrier,
+ * since the module shares its globals; the process checks all that leaves.
  */
-export function runtime(bridge: (json: string) => string, lazy: string, mark: string) {
+export function runtime(bridge: (json: string) => string, mark: string, parts: Part[]) {
   const { parse, stringify } = JSON;
   const waiting = new Map<number, (event: Head) => void>();
   const ask = (...call: unknown[]) => bridge(stringify(call));
   const call: Call = (...values) => parse(ask(...values));
   const scope = globalThis as Record<string, unknown>;
-  const define = (name: string, value: unknown) =>
-    Object.defineProperty(scope, name, { value, writable: true, configurable: true });
+  for (const part of parts) Object.assign(scope, part(call, waiting));
 
   // Integers past 2^53 are BigInts here and bare digits in JSON; the mark carries them through as strings.
   const revive = (_key: string, value: unknown) =>
@@ -40,19 +41,18 @@ export function runtime(bridge: (json: string) => string, lazy: string, mark: st
   };
   Math.random = () => call('random');
 
-  for (const name of lazy.split(' ')) {
-    const get = () => {
-      const made = new Function(`return ${call('source', name)}`)()(call, waiting);
-      for (const key in made) if (Object.getOwnPropertyDescriptor(scope, key)?.get) define(key, made[key]);
-      return made[name];
-    };
-    Object.defineProperty(scope, name, { get, set: (value) => define(name, value), configurable: true });
-  }
+  const encode = (body: unknown) => {
+    if (body === undefined || body === null) return {};
+    if (typeof body === 'string') return { text: body };
+    if (body instanceof ArrayBuffer) return { bytes: [...new Uint8Array(body)] };
+    if (ArrayBuffer.isView(body)) return { bytes: [...new Uint8Array(body.buffer, body.byteOffset, body.byteLength)] };
+    if (body instanceof FormData) return { multipart: [...body] };
+    return body instanceof URLSearchParams ? { form: [...body] } : { text: JSON.stringify(body) };
+  };
 
-  scope.baseUrl = call('baseUrl');
-  scope.fetch = async (address: unknown, init?: RequestInit) => {
-    const parts = init ? (scope.requestParts as (init: RequestInit) => object)(init) : {};
-    const id = call<number>('request', { ...parts, url: String(address) });
+  scope.fetch = async (address: unknown, { method, headers, body }: RequestInit = {}) => {
+    const request = { url: String(address), method, headers: [...new Headers(headers)], ...encode(body) };
+    const id = call<number>('request', request);
     const { status, statusText, url } = await new Promise<Head>((resolve) => waiting.set(id, resolve));
     const bytes = async () => Uint8Array.from(call<string>('bytes', id), (byte) => byte.charCodeAt(0));
     return {
@@ -76,10 +76,10 @@ export function runtime(bridge: (json: string) => string, lazy: string, mark: st
     };
   };
 
-  async function main(body: Body, describe: boolean) {
+  async function main(body: Body, mode: string) {
     const input = exact(ask('input'));
     const module: { exports: Record<string, unknown> } = { exports: {} };
-    scope.input = input;
+    Object.assign(scope, { input, baseUrl: call('baseUrl') });
     const returned = await body(module.exports, module, (name: string) => {
       throw new Error(`A module cannot import "${name}". Use the global fetch and plain JavaScript.`);
     });
@@ -88,12 +88,12 @@ export function runtime(bridge: (json: string) => string, lazy: string, mark: st
     const entry = [exports.default, exports, returned, functions.length === 1 && functions[0]].find(
       (value) => typeof value === 'function',
     );
-    if (describe) return { ...exports, callable: Boolean(entry), takesInput: Boolean(entry?.length) };
+    if (mode === 'describe') return { ...exports, callable: Boolean(entry), takesInput: Boolean(entry?.length) };
     return entry ? entry(input, { fetch: scope.fetch, baseUrl: scope.baseUrl }) : (returned ?? exports.default);
   }
 
   return {
-    start: (body: Body, describe: boolean) => main(body, describe).then((value) => JSON.stringify(value) ?? 'null'),
+    start: (body: Body, mode: string) => main(body, mode).then((value) => JSON.stringify(value) ?? 'null'),
     wake(json: string) {
       const event: Head = parse(json);
       waiting.get(event.id)?.(event);

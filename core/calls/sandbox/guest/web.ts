@@ -116,23 +116,3 @@ export function web(call: Call) {
 
   return { Headers, FormData, URLSearchParams, URL };
 }
-
-/** Runs inside QuickJS: `fetch`'s options as plain data. An object given as the body is sent as JSON. */
-export function requests() {
-  const encode = (body: unknown) => {
-    if (body === undefined || body === null) return {};
-    if (typeof body === 'string') return { text: body };
-    if (body instanceof ArrayBuffer) return { bytes: [...new Uint8Array(body)] };
-    if (ArrayBuffer.isView(body)) return { bytes: [...new Uint8Array(body.buffer, body.byteOffset, body.byteLength)] };
-    if (Array.isArray(body) || !(Symbol.iterator in Object(body))) return { text: JSON.stringify(body) };
-    return { [body instanceof FormData ? 'multipart' : 'form']: [...(body as Iterable<Pair>)] };
-  };
-  const requestParts = ({ method, headers = {}, body }: RequestInit) => ({
-    method,
-    headers: (Symbol.iterator in headers ? [...(headers as Iterable<Pair>)] : Object.entries(headers))
-      .filter(([, value]) => value !== undefined)
-      .map(([name, value]) => [name, String(value)]),
-    ...encode(body),
-  });
-  return { requestParts };
-}
