@@ -43,6 +43,12 @@ export const limits = {
     /** Leaves room for a number and a tool's name within 64 characters. */
     vendorLength: 24,
     secretLength: 16 * kB,
+    /** One request to a vendor's token endpoint. */
+    tokenMs: 15 * second,
+    /** An access token is renewed this long before it expires. */
+    renewEarlyMs: minute,
+    /** How long the person has for a vendor's consent. */
+    consentMs: 30 * minute,
   },
   egress: {
     allowedHosts: 1000,
@@ -96,6 +102,8 @@ export const limits = {
     pages: 5,
     /** Nesting of HTML elements. */
     depth: 200,
+    /** Sections, and links, that are ranked for a goal. */
+    sections: 20_000,
     /** What an agent or a model is handed, in characters. */
     excerptLength: 12_000,
   },
