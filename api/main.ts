@@ -35,7 +35,7 @@ await runProcess(async () => {
   await app.init();
 
   // Longer than a proxy keeps an idle connection, so that it never sends on one that is closing.
-  const server = createServer({ keepAliveTimeout: 75 * second }, front(app));
+  const server = createServer({ keepAliveTimeout: 75 * second }, await front(app));
   await once(server.listen(environment.GRAFT_PORT, environment.GRAFT_HOST), 'listening').catch((error: unknown) => {
     throw new Refusal('unavailable', `Graft cannot listen (${messageOf(error)}). Check GRAFT_PORT and GRAFT_HOST.`);
   });

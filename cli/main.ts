@@ -12,6 +12,34 @@ graft
   .addOption(new Option('--only <role>', 'run one role, on shared servers').choices(['api', 'worker']))
   .action(async (options) => process.exit(await (await import('./serve/serve.ts')).serve(options)));
 
+graft
+  .command('doctor')
+  .description('check the settings, the programs, the data and a running Graft')
+  .action(async () => process.exit(await (await import('./operate/doctor.ts')).doctor()));
+
+graft
+  .command('backup')
+  .description('write the database and its key to one file, while Graft runs or not')
+  .argument('[file]', 'where to write; by default, a dated file here')
+  .action(async (file) => (await import('./operate/backup.ts')).backup(file));
+
+graft
+  .command('restore')
+  .description('restore a backup into an empty data folder or database')
+  .argument('<file>')
+  .action(async (file) => (await import('./operate/backup.ts')).restore(file));
+
+graft
+  .command('rotate-key')
+  .description('encrypt every secret with a new key, while Graft is stopped')
+  .action(async () => (await import('./operate/rotate-key.ts')).rotateKey());
+
+graft
+  .command('reset-password')
+  .description('give a person a new password, and print it')
+  .argument('<email>')
+  .action(async (email) => (await import('./operate/reset-password.ts')).resetPassword(email));
+
 try {
   await graft.parseAsync();
 } catch (error) {

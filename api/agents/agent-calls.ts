@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Capability } from '../../proto/capability.ts';
+import type { Door } from '../../proto/uses.ts';
 import type { AgentActor } from '../platform/actor.ts';
 import { Capabilities } from '../platform/capabilities.ts';
 import { asRefusal } from '../platform/faults.ts';
@@ -10,6 +11,9 @@ import { Authority } from './authority.ts';
 /** An agent's call, whichever door it came by: permission, input, rate, the work, and the log. */
 @Injectable()
 export class AgentCalls {
+  /** Told of every call, while metrics are on. */
+  observe?: (door: Door, result: string, ms: number) => void;
+
   constructor(
     private readonly capabilities: Capabilities,
     private readonly authority: Authority,
@@ -27,6 +31,7 @@ export class AgentCalls {
   /** Logs work done for an agent. Whatever goes wrong is thrown as a refusal. */
   async logged<T>(actor: AgentActor, action: string, work: () => Promise<T>): Promise<T> {
     actor.use.action = action;
+    const began = performance.now();
     let result = 'ok';
     try {
       return await work();
@@ -35,6 +40,7 @@ export class AgentCalls {
       result = refusal.code;
       throw refusal;
     } finally {
+      this.observe?.(actor.use.door, result, performance.now() - began);
       // The change has been made, so its result goes out even if the log's table cannot take the line.
       const written = this.uses.record(actor, result);
       if (written)

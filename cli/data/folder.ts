@@ -1,8 +1,19 @@
 import { randomBytes } from 'node:crypto';
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statfsSync,
+  writeFileSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf, Refusal } from '../../proto/errors.ts';
+import { limits } from '../../proto/limits.ts';
 import { tryLock } from './lock.ts';
 
 /** What running.json says of the Graft that is using a data folder. */
@@ -10,6 +21,8 @@ export interface Running {
   /** The supervisor's. */
   pid: number;
   url: string;
+  /** Where its API listens, if it runs one. */
+  listens?: { host: string; port: number };
   databaseUrl: string;
   temporalAddress?: string;
   temporalUiUrl?: string;
@@ -18,6 +31,10 @@ export interface Running {
   /** When each child started, to tell it from a later process with the same pid. */
   births: Record<string, string | undefined>;
 }
+
+/** A path as its user means it: npm runs scripts away from where it was called, and no shell expands a quoted ~. */
+export const typedPath = (path: string): string =>
+  resolve(process.env.INIT_CWD ?? '', path.replace(/^~(?=\/|$)/, homedir()));
 
 function defaultPath(): string {
   if (process.platform === 'darwin') return join(homedir(), 'Library/Application Support/graft');
@@ -29,24 +46,35 @@ export class DataFolder {
   readonly path: string;
 
   constructor(setting = defaultPath()) {
-    // No shell has expanded a ~ that came in quotes or from a file. npm runs scripts away from where it was called.
-    this.path = resolve(process.env.INIT_CWD ?? '', setting.replace(/^~(?=\/|$)/, homedir()));
+    this.path = typedPath(setting);
   }
 
   file(name: string): string {
     return join(this.path, name);
   }
 
-  /** Creates the folder and takes it for this process. False if another has it. */
-  tryTake(): boolean {
+  create(): void {
     try {
       mkdirSync(this.path, { recursive: true, mode: 0o700 });
       accessSync(this.path, constants.W_OK);
-      return tryLock(this.file('lock'));
     } catch (error) {
       const next = 'Set GRAFT_DATA_DIR to a folder that you can write.';
       throw new Refusal('invalid_input', `Cannot use the data folder ${this.path} (${messageOf(error)}). ${next}`);
     }
+  }
+
+  /** Creates the folder and takes it for this process. False if another has it. */
+  tryTake(): boolean {
+    this.create();
+    return tryLock(this.file('lock'));
+  }
+
+  /** Says so if the folder's disk is too full for Graft to run. */
+  shortage(): string | undefined {
+    const { bavail, bsize } = statfsSync(this.path);
+    if (bavail * bsize >= limits.data.freeBytes) return undefined;
+    const [free, needed] = [bavail * bsize, limits.data.freeBytes].map((bytes) => Math.floor(bytes / 2 ** 20));
+    return `The disk of ${this.path} is full: ${free} MB are free, and Graft needs ${needed}. Free some space.`;
   }
 
   take(next: string): void {

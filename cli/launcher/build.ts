@@ -19,7 +19,7 @@ const parts: Part[] = [
   {
     name: 'server',
     entry: 'tsconfig.json',
-    sources: [`${server}/**/*.*`, 'tsconfig.json'],
+    sources: [`${server}/**/*.*`, 'deploy/programs.json', 'tsconfig.json'],
     output: 'dist/cli/main.js',
     command: ['tsc', '--noCheck'],
   },

@@ -1,14 +1,15 @@
 // Which programs Graft needs, and which of them this machine has. JavaScript for Node 20, as programs.js is.
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import all from '../../deploy/programs.json' with { type: 'json' };
 
 /**
  * @typedef {object} Program
  * @property {string} name
- * @property {'always' | 'serve' | 'test'} use
+ * @property {string} use Which commands need it: always, serve or test.
  * @property {string} [version] The oldest that will do.
  * @property {string[]} [with] Programs that must lie beside it.
  * @property {string} [unless] The setting that names an outside server in its place.
@@ -23,8 +24,6 @@ const serving = ['serve', 'demo', 'backup', 'restore', 'rotate-key', 'reset-pass
 
 /** @param {string} [command] @returns {Program[]} */
 export function programsFor(command = '') {
-  /** @type {Program[]} */
-  const all = JSON.parse(readFileSync(new URL('../../deploy/programs.json', import.meta.url), 'utf8'));
   const here = all.filter(({ platform = process.platform }) => platform === process.platform);
   if (command === 'exec-test') return here;
   const embedded = here.filter(({ unless }) => command !== 'serve' || !unless || !process.env[unless]?.trim());
@@ -48,6 +47,8 @@ export const locate = (name) =>
     .split(delimiter)
     .map((folder) => join(folder, name))
     .find((file) => existsSync(file));
+
+export const condaInstaller = () => ['micromamba', 'mamba', 'conda'].map(locate).find(Boolean);
 
 /** @param {Program} program */
 async function isUsable({ name, version, with: companions = [] }) {

@@ -4,7 +4,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { cacheFolder, locate, missing, programsFor, searchPath } from './inventory.js';
+import { cacheFolder, condaInstaller, missing, programsFor, searchPath } from './inventory.js';
 
 /** @typedef {import('./inventory.js').Program} Program */
 
@@ -32,7 +32,7 @@ const names = (programs) => programs.map(({ name, version }) => (version ? `${na
 /** Each install has a folder of its own, which counts only once marked, so two at once or half of one do no harm.
  * @param {Program[]} programs */
 async function installFromConda(programs) {
-  const installer = ['micromamba', 'mamba', 'conda'].map((name) => locate(name)).find(Boolean);
+  const installer = condaInstaller();
   if (!installer) {
     const line =
       process.platform === 'darwin' ? 'brew install micromamba' : 'curl -L https://micro.mamba.pm/install.sh | bash';

@@ -1,14 +1,21 @@
+import { once } from 'node:events';
 import { get } from 'node:http';
-import type { Environment } from '../../proto/environment.ts';
+import { json } from 'node:stream/consumers';
+import { z } from 'zod';
 import { second } from '../../proto/limits.ts';
 
-/** Whether the API on this machine says that the database, Temporal and a worker all answer. */
-export function isHealthy({ GRAFT_HOST, GRAFT_PORT, GRAFT_URL }: Environment): Promise<boolean> {
-  const headers = { host: new URL(GRAFT_URL).host };
-  const target = { host: GRAFT_HOST, port: GRAFT_PORT, path: '/healthz', headers, agent: false };
-  return new Promise((resolve) => {
-    get({ ...target, signal: AbortSignal.timeout(10 * second) }, (reply) => {
-      resolve(reply.resume().statusCode === 200);
-    }).on('error', () => resolve(false));
-  });
+const answers = z.object({ database: z.boolean(), temporal: z.boolean(), worker: z.boolean() });
+
+/** Which of its parts answer, according to the API that listens here; nothing if it does not answer itself. */
+export async function askHealth(at: { host: string; port: number }): Promise<Record<string, boolean> | undefined> {
+  try {
+    const request = get({ ...at, path: '/healthz', agent: false, signal: AbortSignal.timeout(10 * second) });
+    const [reply] = await once(
+      request.on('error', () => {}),
+      'response',
+    );
+    return answers.parse(await json(reply));
+  } catch {
+    return undefined;
+  }
 }

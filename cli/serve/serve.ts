@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, readEnvironment } from '../../proto/environment.ts';
-import { Refusal } from '../../proto/errors.ts';
+import { messageOf, Refusal } from '../../proto/errors.ts';
 import { DataFolder, type Running } from '../data/folder.ts';
 import type { Child, Program } from './child.ts';
-import { isHealthy } from './health.ts';
+import { askHealth } from './health.ts';
 import { birthOf, endOrphans } from './orphans.ts';
 import { requireFreePort } from './ports.ts';
 import { embeddedPostgres } from './postgres.ts';
@@ -30,7 +30,12 @@ function record(data: DataFolder, addresses: Omit<Running, 'pid' | 'pids' | 'bir
   const living = children.flatMap(({ program, pid }) => (pid ? [[program.name, pid] as const] : []));
   const births = Object.fromEntries(living.map(([name, pid]) => [name, birthOf(pid)]));
   const running: Running = { pid: process.pid, ...addresses, pids: Object.fromEntries(living), births };
-  data.write('running.json', JSON.stringify(running, null, 2));
+  try {
+    data.write('running.json', JSON.stringify(running, null, 2));
+  } catch (error) {
+    // Graft must outlast a full disk.
+    console.error(data.shortage() ?? messageOf(error));
+  }
 }
 
 /** Runs Graft until it is told to stop, and gives the exit code. */
@@ -42,7 +47,10 @@ export async function serve({ only }: { only?: Role }): Promise<number> {
   const data = new DataFolder(settings.GRAFT_DATA_DIR);
   data.take('Stop it first, or give this one another GRAFT_DATA_DIR.');
   await endOrphans(data.running());
-  if (roles.includes('api')) await requireFreePort(settings.GRAFT_HOST, settings.GRAFT_PORT);
+  const shortage = data.shortage();
+  if (shortage) throw new Refusal('unavailable', shortage);
+  const listens = roles.includes('api') ? { host: settings.GRAFT_HOST, port: settings.GRAFT_PORT } : undefined;
+  if (listens) await requireFreePort(listens.host, listens.port);
 
   const [postgres, temporal] = await Promise.all([
     settings.DATABASE_URL ? undefined : embeddedPostgres(data),
@@ -50,6 +58,7 @@ export async function serve({ only }: { only?: Role }): Promise<number> {
   ]);
   const addresses = {
     url: settings.GRAFT_URL,
+    listens,
     databaseUrl: postgres?.url ?? String(settings.DATABASE_URL),
     temporalAddress: temporal?.address ?? settings.TEMPORAL_ADDRESS,
     temporalUiUrl: temporal?.uiUrl ?? settings.TEMPORAL_UI_URL,
@@ -58,6 +67,7 @@ export async function serve({ only }: { only?: Role }): Promise<number> {
     ...process.env,
     ...(temporal && { TEMPORAL_API_KEY: undefined, TEMPORAL_TLS: undefined }),
     NODE_ENV: 'production',
+    NODE_COMPILE_CACHE: data.file('compiled'),
     DATABASE_URL: addresses.databaseUrl,
     TEMPORAL_ADDRESS: addresses.temporalAddress,
     TEMPORAL_UI_URL: addresses.temporalUiUrl,
@@ -73,9 +83,17 @@ export async function serve({ only }: { only?: Role }): Promise<number> {
   const supervisor = new Supervisor([roles.map((role) => ownProgram(role, env)), servers]);
   supervisor.start(() => record(data, addresses, supervisor.children));
 
+  // Only a worker that is starting puts the schedules and the open workflows back.
+  supervisor.child('temporal')?.on('died', () => {
+    if (temporal?.hasFile()) return;
+    supervisor.child('worker')?.kill();
+    void temporal?.keepHistories();
+  });
+
   async function announce(): Promise<void> {
-    if (only === 'worker') return console.log("Graft's worker has started.");
-    while (!(await isHealthy(settings))) await sleep(50, null, { ref: false });
+    if (!listens) return console.log("Graft's worker has started.");
+    const isHealthy = async () => Object.values((await askHealth(listens)) ?? [false]).every(Boolean);
+    while (!(await isHealthy())) await sleep(50, null, { ref: false });
     supervisor.hasBeenReady = true;
     if (addresses.temporalUiUrl) console.log(`Temporal's UI is at ${addresses.temporalUiUrl}`);
     console.log(`Graft is ready at ${settings.GRAFT_URL}`);

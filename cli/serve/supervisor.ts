@@ -23,6 +23,10 @@ export class Supervisor {
     return this.tiers.flat();
   }
 
+  child(name: string): Child | undefined {
+    return this.children.find(({ program }) => program.name === name);
+  }
+
   start(onStarted: () => void): void {
     // npm passes on the Ctrl-C that the terminal also sent, so a second signal cannot mean "hurry".
     for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => this.ending.resolve(0));

@@ -11,6 +11,7 @@ export interface EmbeddedTemporal {
   address: string;
   uiUrl: string;
   ports: number[];
+  hasFile(): boolean;
   /** Raises the retention of finished workflows from its default of a day, for which the server has no flag. */
   keepHistories(): Promise<void>;
 }
@@ -47,8 +48,11 @@ export async function embeddedTemporal(data: DataFolder, namespace: string): Pro
     '--retention=720h',
   ];
 
+  const hasFile = () => existsSync(data.file('temporal.db'));
+
   return {
     address,
+    hasFile,
     ports,
     uiUrl: `http://${loopback}:${uiPort}/temporal`,
     program: {
@@ -59,7 +63,7 @@ export async function embeddedTemporal(data: DataFolder, namespace: string): Pro
       log: data.file('temporal.log'),
       async prepare() {
         // The log of a deleted file must not be replayed into its successor.
-        if (!existsSync(data.file('temporal.db'))) for (const end of ['wal', 'shm']) data.remove(`temporal.db-${end}`);
+        if (!hasFile()) for (const end of ['wal', 'shm']) data.remove(`temporal.db-${end}`);
       },
     },
     async keepHistories() {
