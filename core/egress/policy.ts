@@ -29,7 +29,19 @@ export function targetOf(url: URL): Target {
 
 const ALLOW = 'An admin can allow it under Settings → Network.';
 
-function isThisMachine(address: ipaddr.IPv4 | ipaddr.IPv6): boolean {
+type Address = ipaddr.IPv4 | ipaddr.IPv6;
+
+/** On a network with IPv6 alone, every IPv4 host resolves to its address behind the NAT64 prefix. */
+function destinationOf(text: string): Address {
+  const address = ipaddr.process(text);
+  const translated = address.kind() === 'ipv6' && address.match(ipaddr.parseCIDR('64:ff9b::/96'));
+  return translated ? ipaddr.fromByteArray(address.toByteArray().slice(-4)) : address;
+}
+
+const isPublic = (address: Address) =>
+  address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(ipaddr.parseCIDR('2000::/3')));
+
+function isThisMachine(address: Address): boolean {
   if (['loopback', 'unspecified'].includes(address.range())) return true;
   const own = Object.values(networkInterfaces()).flat();
   return own.some((face) => face?.address === address.toString());
@@ -41,14 +53,14 @@ function isThisMachine(address: ipaddr.IPv4 | ipaddr.IPv6): boolean {
  */
 export function refusalFor(policy: EgressPolicy, target: Target, addresses: readonly string[]): Refusal | undefined {
   const allowHost = `${target.hostname}:${target.port}`;
-  const parsed = addresses.map((address) => ipaddr.process(address));
+  const parsed = addresses.map(destinationOf);
   const local = parsed.some(isThisMachine);
   if (local && policy.ownPorts.includes(target.port)) {
     return new Refusal('address_refused', `${allowHost} is one of Graft's own ports, which cannot be allowed.`);
   }
   // This machine's services are opened one port at a time.
   if (policy.allowedHosts.includes(allowHost) || (!local && policy.allowedHosts.includes(target.hostname))) return;
-  if (local || parsed.some((address) => address.range() !== 'unicast')) {
+  if (local || !parsed.every(isPublic)) {
     const where = local ? 'a private address on this machine' : 'a private address';
     return new Refusal('address_refused', `${allowHost} resolves to ${where}. ${ALLOW}`, { allowHost });
   }

@@ -7,7 +7,7 @@ type Command = (files: Files, has: Has, name: string) => Promise<string>;
 
 const npm: Command = async (files, _has, name) => {
   const lock = await textOf(files, name);
-  const omitsAddresses = lock.includes('"integrity"') && !/"resolved": "https?:/.test(lock);
+  const omitsAddresses = lock.includes('"integrity"') && !/"resolved":\s*"https?:/.test(lock);
   return `npm install --package-lock-only --ignore-scripts --omit-lockfile-registry-resolved=${omitsAddresses}`;
 };
 

@@ -75,11 +75,14 @@ export async function pythonInstall(files: Files, names: readonly string[], word
   ].map(quote);
   const steps = ['python3 -m venv --system-site-packages --without-pip ~/venv', 'hash -r'];
   if (wanted.length === 0) return has('python') || !words.includes('python') ? undefined : steps[0];
-  // What this machine's Python already has needs no registry, so that is tried first.
-  const pip = `python -m pip install ${wanted.join(' ')}`;
-  const offline = `${pip} --no-index --no-build-isolation --check-build-dependencies`;
-  const ensurePip = '{ python -c "import pip" 2>/dev/null || python -m ensurepip; }';
-  steps.push(ensurePip, `{ ${offline} 2>/dev/null || ${pip}; }`);
+  // What this machine's Python already has needs no registry, so that is tried first. If the registry fails too,
+  // this machine's build backend is tried whatever its version.
+  const offline = 'get --no-index --no-build-isolation';
+  steps.push(
+    '{ python -c "import pip" 2>/dev/null || python -m ensurepip; }',
+    `get() { python -m pip install ${[...new Set(wanted)].join(' ')} "$@"; }`,
+    `{ ${offline} --check-build-dependencies >/dev/null 2>&1 || get || ${offline} 2>/dev/null; }`,
+  );
   // This machine's own pytest command would not see what was installed for the project.
   if (pytest && !words.includes('-m')) {
     steps.push(`printf '#!/bin/sh\\nexec python -m pytest "$@"\\n' >~/venv/bin/pytest`, 'chmod +x ~/venv/bin/pytest');

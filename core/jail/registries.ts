@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import { getCACertificates } from 'node:tls';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
 import { z } from 'zod';
@@ -32,6 +33,13 @@ const settings = z.record(z.string(), z.unknown()).catch({});
 const texts = (entries: [string, unknown][]) =>
   Object.fromEntries(entries.flatMap(([key, value]) => (value && typeof value === 'string' ? [[key, value]] : [])));
 const readText = (path: string) => readFile(path, 'utf8').catch(() => '');
+
+/** The local places in a list of pip's. An index on disk keeps its files in a folder beside it. */
+function foldersIn(places: string): string[] {
+  const paths = wordsOf(places).map((place) => (place.startsWith('file:///') ? fileURLToPath(place) : place));
+  const beside = (path: string) => (basename(path) === 'simple' ? ['../packages', '../files'] : []);
+  return paths.filter(isAbsolute).flatMap((path) => ['.', ...beside(path)].map((part) => resolve(path, part)));
+}
 
 /** Each tool is asked, as it alone knows its defaults and which of its files wins. */
 const readers = {
@@ -75,7 +83,7 @@ const readers = {
         ['PIP_NO_INDEX', value('no-index')],
         ...uv.map((name): [string, unknown] => [name, environment[name]]),
       ]),
-      folders: wordsOf(value('find-links') ?? '').filter((place) => place.startsWith('/')),
+      folders: ['find-links', 'index-url', 'extra-index-url'].flatMap((key) => foldersIn(value(key) ?? '')),
       caFile: value('cert'),
     };
   },
