@@ -10,6 +10,7 @@ export interface Prompt {
   system: string;
   prompt: string;
   maxOutputTokens?: number;
+  timeoutMs?: number;
   signal?: AbortSignal;
 }
 
@@ -38,7 +39,10 @@ export async function complete(egress: Egress, endpoint: Endpoint, ask: Prompt):
   }
   const { generateText, APICallError } = await import('ai');
   const result = await generateText({
-    model: await languageModel(endpoint, boundedFetch(egress, { timeoutMs: turnMs, maxBytes: replyBytes })),
+    model: await languageModel(
+      endpoint,
+      boundedFetch(egress, { timeoutMs: ask.timeoutMs ?? turnMs, maxBytes: replyBytes }),
+    ),
     instructions: ask.system,
     prompt: ask.prompt,
     maxOutputTokens: Math.min(ask.maxOutputTokens ?? mostTokens, mostTokens),
@@ -59,6 +63,12 @@ export async function complete(egress: Egress, endpoint: Endpoint, ask: Prompt):
     outputTokens,
     costUsd: await costOf(endpoint, inputTokens, outputTokens),
   };
+}
+
+/** About the most that a turn can cost. */
+export function mostCostOf(endpoint: Endpoint, { system, prompt, maxOutputTokens }: Prompt): Promise<number> {
+  const inputTokens = Math.ceil((system.length + prompt.length) / CHARACTERS_PER_TOKEN);
+  return costOf(endpoint, inputTokens, maxOutputTokens ?? limits.model.outputTokens);
 }
 
 async function costOf(endpoint: Endpoint, input_tokens: number, output_tokens: number): Promise<number> {
