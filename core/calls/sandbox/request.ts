@@ -1,14 +1,7 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal } from '../../../proto/errors.ts';
-
-export interface ModuleRequest {
-  method: string;
-  url: URL;
-  /** Names in lower case. */
-  headers: Record<string, string>;
-  body?: string | Uint8Array;
-}
+import type { VendorRequest } from '../request.ts';
 
 const pairs = z.array(z.tuple([z.string(), z.string()]));
 const asked = z.object({
@@ -44,7 +37,7 @@ const RESERVED = /^(host|content-length|transfer-encoding|connection|keep-alive|
 const invalid = (why: string) => new Refusal('module_failed', `The module made a request that cannot be sent: ${why}.`);
 
 /** What a module gave `fetch`, checked and encoded. */
-export function requestOf(given: unknown): ModuleRequest {
+export function requestOf(given: unknown): VendorRequest {
   const parsed = asked.safeParse(given);
   if (!parsed.success) throw invalid(parsed.error.issues[0]?.message ?? 'it is malformed');
   const { method } = parsed.data;

@@ -1,11 +1,12 @@
 import type { Worker } from 'node:worker_threads';
 import { messageOf, Refusal } from '../../../proto/errors.ts';
 import { limits } from '../../../proto/limits.ts';
+import type { VendorRequest } from '../request.ts';
 import type { Ended, Ending, FromThread, ModuleReply, Start, ToThread } from './messages.ts';
-import { type ModuleRequest, requestOf } from './request.ts';
+import { requestOf } from './request.ts';
 
 /** Sends a module's request. Whatever it throws stops the module, which cannot catch it. */
-export type HostFetch = (request: ModuleRequest) => Promise<ModuleReply>;
+export type HostFetch = (request: VendorRequest) => Promise<ModuleReply>;
 
 const { requests: mostRequests, requestsAtOnce, trafficBytes, computeMs, runMs } = limits.sandbox;
 
