@@ -108,7 +108,7 @@ export interface Conflict {
   fingerprint: string;
   /** The commit of the change. */
   change: string;
-  kind: 'content' | 'add_add' | 'modify_delete' | 'rename_rename' | 'file_folder' | 'type';
+  kind: 'content' | 'add_add' | 'modify_delete' | 'rename_rename' | 'file_folder' | 'type' | 'tests';
   path: string;
   /** What happened, and what an answer can be. */
   text: string;
@@ -116,7 +116,7 @@ export interface Conflict {
   before: Version | null;
   changed: Version | null;
   release: Version | null;
-  /** Base64: both sides merged, with a marker around each conflicting hunk. */
+  /** Base64: both sides merged, with a marker around each conflicting hunk; for `tests`, the file as it was carried. */
   marked?: string;
   /** Equal for the same conflicting hunks, whatever else the file holds. */
   likeness?: string;
@@ -160,7 +160,7 @@ export type Decision = { fingerprint: string } & (
   | { kind: 'delete' }
   | { kind: 'drop'; change: string }
   | { kind: 'answer'; option: string }
-  | { kind: 'amend'; change: string; path: string; was: string | null; content: string | null }
+  | { kind: 'amend'; change: string; path: string; content: string | null }
 );
 
 /** Something that a decision did and that the person must approve before the copy moves. */
@@ -178,6 +178,8 @@ export interface CarryInput extends Fork {
   release: Tag;
   /** Oldest first: of two with one fingerprint, the later holds. */
   decisions?: readonly Decision[];
+  /** A script that it runs counts as one of the tests. */
+  testCommand?: string;
 }
 
 export type Carry = { changes: ChangeReport[] } & (
