@@ -16,8 +16,9 @@ type Role = 'api' | 'worker';
 const entries: Record<Role, string> = { api: 'api/main.js', worker: 'activities/main.js' };
 
 function ownProgram(name: Role, env: NodeJS.ProcessEnv): Program {
-  const command = [process.execPath, join(import.meta.dirname, '../..', entries[name])];
-  return { name, command, env, stopSignal: 'SIGTERM' };
+  // By default V8's young generation grows with the machine, and glibc keeps an arena for each of many threads.
+  const command = [process.execPath, '--max-semi-space-size=16', join(import.meta.dirname, '../..', entries[name])];
+  return { name, command, env: { MALLOC_ARENA_MAX: '2', ...env }, stopSignal: 'SIGTERM' };
 }
 
 function requireSharedServers(settings: Environment): void {
@@ -67,7 +68,6 @@ export async function serve({ only }: { only?: Role }): Promise<number> {
     ...process.env,
     ...(temporal && { TEMPORAL_API_KEY: undefined, TEMPORAL_TLS: undefined }),
     NODE_ENV: 'production',
-    NODE_COMPILE_CACHE: data.file('compiled'),
     DATABASE_URL: addresses.databaseUrl,
     TEMPORAL_ADDRESS: addresses.temporalAddress,
     TEMPORAL_UI_URL: addresses.temporalUiUrl,

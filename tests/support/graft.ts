@@ -19,8 +19,8 @@ export interface Graft {
 export const graftCommand = fileURLToPath(new URL('../../cli/graft', import.meta.url));
 
 /** Runs `graft serve` on a free port and a new data folder. Rates are high unless `env` says otherwise. */
-export async function startGraft({ env = {}, command = graftCommand, cwd = undefined } = {}) {
-  const dataDir = await mkdtemp(join(tmpdir(), 'graft-test-'));
+export async function startGraft({ env = {}, command = graftCommand, cwd = undefined, only = '', folder = '' } = {}) {
+  const dataDir = folder || (await mkdtemp(join(tmpdir(), 'graft-test-')));
   const port = await freePort();
   const admin = { email: 'admin@example.com', password: 'a password for tests' };
   const graft: Graft = { url: `http://localhost:${port}`, dataDir, admin };
@@ -42,14 +42,18 @@ export async function startGraft({ env = {}, command = graftCommand, cwd = undef
   let exited;
 
   async function start() {
-    server = spawn(command, ['serve'], { cwd, env: settings, stdio: ['ignore', 'pipe', 'pipe'] });
+    server = spawn(command, ['serve', ...(only ? ['--only', only] : [])], {
+      cwd,
+      env: settings,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     exited = once(server, 'exit');
     const from = output.length;
     await new Promise<void>((ready, failed) => {
       const collect = (chunk) => {
         output += chunk;
         if (/"level":"(error|fatal)"/.test(chunk)) process.stderr.write(chunk);
-        if (output.includes('Graft is ready at', from)) ready();
+        if (/Graft is ready at|worker has started/.test(output.slice(from))) ready();
       };
       server.stdout.on('data', collect);
       server.stderr.on('data', collect);
@@ -57,11 +61,20 @@ export async function startGraft({ env = {}, command = graftCommand, cwd = undef
     });
   }
 
+  /** Signals `graft serve` alone, and gives its exit code. */
+  async function end(signal = 'SIGTERM') {
+    server.kill(signal);
+    return (await exited)[0];
+  }
+
   await start();
   return {
     ...graft,
-    /** Starts it again on the same folder, after `crash`. */
+    /** Starts it again on the same folder, after `crash` or `end`. */
     start,
+    end,
+    /** Its environment, for other commands on the same Graft. */
+    settings,
     /** All that it printed. */
     output: () => output,
     /** `kill -9` on every process. */
@@ -76,8 +89,7 @@ export async function startGraft({ env = {}, command = graftCommand, cwd = undef
       await exited;
     },
     async stop() {
-      server.kill('SIGTERM');
-      await exited;
+      await end();
       await rm(dataDir, { recursive: true, force: true, maxRetries: 5 });
     },
   };
