@@ -13,8 +13,10 @@ import { Browsers } from './persons/browsers.ts';
 import { Persons } from './persons/persons.ts';
 import { environment, isLocalInstall } from './platform/environment.ts';
 import { runProcess } from './platform/lifecycle.ts';
+import { consoleAssets, consolePages } from './web/console.ts';
 import { front } from './web/front.ts';
 import { RefusalFilter } from './web/refusals.ts';
+import { temporalUi } from './web/temporal-ui.ts';
 
 await runProcess(async () => {
   const options = { bodyParser: false, logger: false, abortOnError: false } as const;
@@ -30,7 +32,8 @@ await runProcess(async () => {
       strictTransportSecurity: !isLocalInstall && { includeSubDomains: false },
     }),
   );
-  app.use(app.get(Browsers).middleware());
+  const browsers = app.get(Browsers);
+  app.use(consoleAssets(), browsers.middleware(), temporalUi(browsers), consolePages(browsers));
   app.useGlobalFilters(new RefusalFilter());
   await app.init();
 

@@ -1,0 +1,132 @@
+import { type ReactNode, useState } from 'react';
+import type { ConnectionFields as Fields, Scheme } from '../../../proto/connections.ts';
+import type { Submission } from '../../door/submission.server.ts';
+import { Disclosure, Input, Pair, SecretInput, Select, TextArea } from '../../ui/fields.tsx';
+import { hostOf } from '../../ui/words.ts';
+import { AllowHost } from '../allow-host.tsx';
+
+export const schemes: Record<Scheme, string> = {
+  bearer: 'Bearer token',
+  header: 'Key in a header',
+  query: 'Key in the query',
+  basic: 'Username and password',
+  oauth_client: 'OAuth, client credentials',
+  oauth_code: 'OAuth, with sign-in',
+  none: 'No secret',
+};
+
+const optionalFields = [
+  'secret',
+  'username',
+  'headerName',
+  'queryName',
+  'clientId',
+  'tokenUrl',
+  'authorizeUrl',
+  'specUrl',
+  'docsUrl',
+] as const;
+
+export const connectionIn = (form: Submission) => ({
+  ...Object.fromEntries(optionalFields.map((name) => [name, form.optional(name)])),
+  // Sent even when blank, so that they can be cleared.
+  prefix: form.list('prefix')[0],
+  scopes: form.list('scopes')[0],
+  baseUrl: form.text('baseUrl'),
+  scheme: form.text('scheme'),
+  hosts: form.words('hosts'),
+  headers: form.pairs('headers', ':'),
+  allowHost: form.checked('allowHost'),
+});
+
+export function SecretHosts({ hosts }: { hosts: string[] }) {
+  return hosts.length > 0 ? (
+    <>
+      Stored encrypted, and sent only to <strong className="font-medium text-ink">{hosts.join(', ')}</strong>.
+    </>
+  ) : (
+    'Stored encrypted. No agent or model ever sees it.'
+  );
+}
+
+interface Props {
+  start: Partial<Fields>;
+  /** Where to get a secret. */
+  keyHint?: ReactNode;
+  /** A secret is stored already, and stays if none is entered. */
+  hasSecret?: boolean;
+}
+
+export function ConnectionFields({ start, keyHint, hasSecret }: Props) {
+  const [scheme, setScheme] = useState(start.scheme ?? 'bearer');
+  const [addresses, setAddresses] = useState({
+    baseUrl: start.baseUrl ?? '',
+    tokenUrl: '',
+    hosts: start.hosts?.join(', ') ?? '',
+  });
+  const address = (name: keyof typeof addresses) => ({
+    name,
+    defaultValue: addresses[name],
+    onChange: ({ target }: { target: { value: string } }) => setAddresses({ ...addresses, [name]: target.value }),
+  });
+  const setting = (name: Exclude<keyof Fields, 'hosts' | 'headers'>) => ({ name, defaultValue: start[name] });
+  const oauth = scheme.startsWith('oauth');
+  const typed = `${addresses.baseUrl} ${oauth ? addresses.tokenUrl : ''} ${addresses.hosts}`.match(/[^\s,]+/g) ?? [];
+  const secretHosts = [...new Set(typed.map((each) => hostOf(each.includes('://') ? each : `https://${each}`)))];
+  const headers = Object.entries(start.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
+
+  return (
+    <>
+      <Input {...address('baseUrl')} label="Base URL" inputMode="url" placeholder="https://api.example.com" />
+      <Select
+        name="scheme"
+        label="Auth scheme"
+        options={schemes}
+        value={scheme}
+        onChange={({ target }) => setScheme(target.value as Scheme)}
+      />
+      {scheme === 'header' && (
+        <Pair>
+          <Input {...setting('headerName')} label="Header name" placeholder="X-API-Key" />
+          <Input {...setting('prefix')} label="Prefix" optional hint="A word before the key, such as Token." />
+        </Pair>
+      )}
+      {scheme === 'query' && <Input {...setting('queryName')} label="Parameter name" placeholder="api_key" />}
+      {scheme === 'basic' && <Input {...setting('username')} label="Username" optional />}
+      {scheme !== 'none' && (
+        <SecretInput
+          name="secret"
+          label={oauth ? 'Client secret' : 'Secret'}
+          optional={hasSecret || scheme === 'oauth_code'}
+          placeholder={hasSecret ? 'Unchanged' : undefined}
+          hint={
+            <>
+              {keyHint} <SecretHosts hosts={secretHosts} />
+              {hasSecret && ' Enter it again if you change the hosts or the scheme.'}
+            </>
+          }
+        />
+      )}
+      <Disclosure label="Spec, docs, hosts and headers">
+        <Input
+          {...setting('specUrl')}
+          label="Spec URL"
+          optional
+          hint="OpenAPI or a GraphQL endpoint. Without one, Graft looks in the usual places."
+        />
+        <Input {...setting('docsUrl')} label="Docs URL" optional hint="For an API that has only prose docs." />
+        <Input {...address('hosts')} label="More hosts" optional hint="Others that may be called with the secret." />
+        <TextArea
+          name="headers"
+          label="Constant headers"
+          optional
+          rows={2}
+          defaultValue={headers.join('\n')}
+          placeholder="Api-Version: 2"
+          hint="One on each line. Agents can see these, so put no secret here."
+        />
+      </Disclosure>
+      <AllowHost />
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { Check, CircleAlert, Clock, LoaderCircle, Workflow } from 'lucide-react';
+import { ButtonLink } from '../ui/button.tsx';
+import { Section } from '../ui/page.tsx';
+import { Time } from '../ui/time.tsx';
+import { useSession } from './session.ts';
+
+const marks = {
+  done: <Check className="size-4 text-good" />,
+  running: <LoaderCircle className="size-4 animate-spin text-info" />,
+  waiting: <Clock className="size-4 text-warn" />,
+  stopped: <CircleAlert className="size-4 text-bad" />,
+};
+
+export type StepState = keyof typeof marks;
+
+interface StepsProps {
+  steps: { text: string; at?: string }[];
+  /** How the last step stands. */
+  last: StepState;
+  workflowId: string;
+}
+
+/** What a job or a sync has done so far. */
+export function Steps({ steps, last, workflowId }: StepsProps) {
+  const { temporal } = useSession();
+  const shown = steps.length > 0 ? steps : [{ text: last === 'running' ? 'Starting' : 'No steps were taken' }];
+  return (
+    <Section
+      title="Steps"
+      actions={
+        temporal && (
+          <ButtonLink small icon={Workflow} to={`${temporal}/${encodeURIComponent(workflowId)}`} target="_blank">
+            Open in Temporal
+          </ButtonLink>
+        )
+      }
+    >
+      <ol aria-live="polite" className="card divide-y">
+        {shown.map(({ text, at }, index) => (
+          <li key={index} className="flex gap-3 px-4 py-2.5">
+            <span className="mt-0.5">{marks[index === shown.length - 1 ? last : 'done']}</span>
+            <span className="min-w-0 flex-1">{text}</span>
+            <span aria-live="off">{at && <Time at={at} />}</span>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}

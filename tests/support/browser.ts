@@ -1,0 +1,70 @@
+import { execFileSync } from 'node:child_process';
+import { AxeBuilder } from '@axe-core/playwright';
+import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+
+const offline = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+const findChromium = () =>
+  process.env.CHROMIUM_PATH ??
+  execFileSync('sh', ['-c', 'command -v chromium || command -v chromium-browser || command -v google-chrome'], {
+    encoding: 'utf8',
+  }).trim();
+
+/** One Chromium for a test file. */
+export async function startBrowser() {
+  const browser = await chromium.launch({ executablePath: findChromium(), args: offline });
+  const faults: string[] = [];
+  return {
+    /** Uncaught errors, and whatever a content security policy blocked, on any page so far. */
+    faults,
+    /** A tab with cookies of its own, signed in as `person` if one is given. Paths are relative to Graft. */
+    async open({ url }: { url: string }, person?: { cookie: string }, options: BrowserContextOptions = {}) {
+      const context = await browser.newContext({ baseURL: url, ...options });
+      if (person) {
+        const [name, value] = person.cookie.split('=');
+        await context.addCookies([{ name, value, url }]);
+      }
+      const page = await context.newPage();
+      page.on('pageerror', (error) => faults.push(`${page.url()}: ${error.message}`));
+      page.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
+      return page;
+    },
+    stop: () => browser.close(),
+  };
+}
+
+export const press = (within: Pick<Page, 'getByRole'>, name: string | RegExp) =>
+  within.getByRole('button', { name, exact: true }).click();
+
+export async function fill(within: Pick<Page, 'getByLabel'>, fields: Record<string, string>) {
+  for (const [label, value] of Object.entries(fields)) await within.getByLabel(label, { exact: true }).fill(value);
+}
+
+/** Waits until the text is on screen. */
+export const see = (within: Pick<Page, 'getByText'>, text: string | RegExp) =>
+  within.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** Fills in the sign-in page that the tab is on, and waits for where it leads. */
+export async function signInOn(page: Page, { email, password }: { email: string; password: string }) {
+  await fill(page, { Email: email, Password: password });
+  await press(page, 'Sign in');
+  await page.waitForURL(({ pathname }) => pathname !== '/sign-in');
+}
+
+/** What axe rates serious or critical on the page as it stands. */
+export async function accessibilityFaults(page: Page) {
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ['violations'] })
+    .analyze();
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .map(({ id, nodes }) => `${page.url()}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+}
