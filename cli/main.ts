@@ -13,6 +13,21 @@ graft
   .action(async (options) => process.exit(await (await import('./serve/serve.ts')).serve(options)));
 
 graft
+  .command('record')
+  .description("list this checkout's changes with their reasons, and fail if one has none; needs no server")
+  .option('--base <ref>', 'the upstream release that the branch sits on; by default, found from its tags')
+  .option('--json', 'print JSON')
+  .action(async (options) => {
+    process.exitCode = await (await import('./forks/record.ts')).record(options);
+  });
+
+graft
+  .command('status')
+  .description('show your copies and what waits, from the Graft at GRAFT_URL with the token in GRAFT_TOKEN')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./forks/status.ts')).status(options));
+
+graft
   .command('doctor')
   .description('check the settings, the programs, the data and a running Graft')
   .action(async () => process.exit(await (await import('./operate/doctor.ts')).doctor()));
