@@ -1,14 +1,15 @@
 import { type Effect, related, verbs } from './lexicon.ts';
 import { grammar, hasMeaning, isPlural, type Word, wordsOf } from './words.ts';
 
-export interface Term {
-  stem: string;
+export interface Term extends Word {
   /** Other stems that an API may use for it. */
   related: string[];
   /** `object` is the phrase that the verb acts on; a `hint` is a value, or a word that may be one. */
   role: 'verb' | 'object' | 'context' | 'hint';
   /** The stems of it and a neighbour written as one word: "power off", "user groups". */
   joined: string[];
+  /** It follows "the", "this" or "my", so it exists already. */
+  definite: boolean;
 }
 
 export interface Goal {
@@ -19,6 +20,10 @@ export interface Goal {
   /** The last word of the object. */
   head?: Term;
   number?: 'one' | 'many';
+  /** Its object need not be what is acted on, as in a question or in "comment on an issue". */
+  loose: boolean;
+  /** It puts something into another thing, or takes it out. */
+  relates: boolean;
   /** It says "my". */
   mine: boolean;
   /** It is one command, with no question, condition, negation or second step. */
@@ -76,7 +81,12 @@ function openingOf(tokens: Token[]) {
   const phrase = particle ? `${first.stem} ${particle.stem}` : first.stem;
   const verb = verbs.get(phrase) ?? verbs.get(first.stem);
   if (verb) return { ...verb, phrase, particle };
-  const takesObject = second && (grammar.determiners.has(second.text) || second.value) && hasMeaning(first);
+  const takesObject =
+    second &&
+    (!hasMeaning(second) || second.value || second.name) &&
+    hasMeaning(first) &&
+    !isPlural(first.text) &&
+    !/^(of|for|in|by|is|s)$/.test(second.text);
   return takesObject ? { effect: 'act' as const, plain: false, phrase, particle } : undefined;
 }
 
@@ -109,21 +119,30 @@ export function readGoal(text: string): Goal {
   const goal: Goal = {
     terms: [],
     effect: asks ? 'read' : opening?.effect,
+    loose: !opening || (!opening.particle && /^(to|on|with|in|about)$/.test(tokens[1]?.text ?? '')),
+    relates: opening?.effect !== 'read' && tokens.some(({ text }) => /^(to|from|into|onto|off)$/.test(text)),
     mine: tokens.some(({ text }) => text === 'my'),
     simple: opening !== undefined && !complications.test(command.replace(quoted, '')),
   };
 
   let inObject = true;
   for (const [at, token] of tokens.entries()) {
-    const term: Term = { stem: token.stem, related: relatedAt(tokens, at), role: 'hint', joined: joinedAt(tokens, at) };
+    const term: Term = {
+      text: token.text,
+      stem: token.stem,
+      related: relatedAt(tokens, at),
+      role: 'hint',
+      joined: joinedAt(tokens, at),
+      definite: /^(the|this|that|my|our)$/.test(tokens.slice(0, at).findLast((word) => !hasMeaning(word))?.text ?? ''),
+    };
     if (at === 0 && opening) {
       if (!opening.plain) {
         goal.verb = { ...term, related: [...term.related, ...(related.get(opening.phrase) ?? [])], role: 'verb' };
       }
       goal.terms.push(goal.verb ?? { ...term, related: [] });
     } else if (token.value) {
-      for (const { stem } of wordsOf(token.text)) goal.terms.push({ ...term, stem, related: [] });
-      if (inObject && goal.head && !token.text) goal.number ??= 'one';
+      for (const word of wordsOf(token.text)) goal.terms.push({ ...term, ...word, related: [] });
+      if (goal.head && !isPlural(tokens[at + 1]?.text ?? '')) inObject = false;
     } else if (token !== opening?.particle) {
       if (grammar.prepositions.has(token.text) && goal.head) inObject = false;
       const isWrapper = grammar.wrappers.has(token.stem) || (token.text === 'list' && tokens[at + 1]?.text === 'of');
@@ -135,7 +154,12 @@ export function readGoal(text: string): Goal {
     }
   }
 
-  if (tokens[0]?.text === 'list') goal.number = 'many';
+  // "Who is in the team" is not about one team.
+  if (asks && goal.number === 'one' && !tokens.some(({ value }) => value)) goal.number = undefined;
+  if (/^(list|search|find all|who|which|how many)\b(?! am)/i.test(command)) goal.number = 'many';
+  // "Get notified" reads nothing.
+  if (tokens[0]?.text === 'get' && /ed$/.test(tokens[1]?.text ?? '') && !tokens.slice(2, 3).some(hasMeaning))
+    goal.effect = 'create';
   // "Make a folder" creates one, and "make it private" changes it.
   if (tokens[0]?.text === 'make' && !/^(a|an|new|another)$/.test(tokens[1]?.text ?? '')) goal.effect = 'update';
   return goal;

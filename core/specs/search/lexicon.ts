@@ -1,4 +1,6 @@
+import { everydayWords } from './lexicon/everyday.ts';
 import { relatedNouns } from './lexicon/nouns.ts';
+import { tradeWords } from './lexicon/trades.ts';
 import { ownVerbs, plainVerbs, relatedVerbs } from './lexicon/verbs.ts';
 import { wordsOf } from './words.ts';
 
@@ -28,7 +30,7 @@ export const verbs = new Map([...verbsOf(ownVerbs, false), ...verbsOf(plainVerbs
 
 /** The stems that an API may use for a word or phrase. */
 export const related = new Map<string, Set<string>>();
-for (const line of `${relatedVerbs}${relatedNouns}`.split('\n').filter(Boolean)) {
+for (const line of `${relatedVerbs}${relatedNouns}${everydayWords}${tradeWords}`.split('\n').filter(Boolean)) {
   const [from = '', to = from] = line.split('>');
   const stems = phrasesOf(to).filter((phrase) => !phrase.includes(' '));
   for (const phrase of phrasesOf(from)) related.set(phrase, new Set([...(related.get(phrase) ?? []), ...stems]));

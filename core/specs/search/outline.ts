@@ -4,7 +4,7 @@ import { splitKey } from './profile.ts';
 import { wordsOf } from './words.ts';
 
 /** Cuts a path before each separator, so that the pieces join to a prefix: `/chat`, `.postMessage`. */
-const piecesOf = ({ key }: IndexedOperation): string[] => splitKey(key).path.match(/[/.]?(?:\{[^}]*\}|[^/.])+/g) ?? [];
+const piecesOf = ({ key }: IndexedOperation): string[] => splitKey(key).path.match(/[/.]?(?:\{[^{}]*\}|[^/.])+/g) ?? [];
 
 /** The word of its own name that says what an operation is about. */
 function subjectOf({ key, resource, verbs }: IndexedOperation): string {
@@ -13,7 +13,6 @@ function subjectOf({ key, resource, verbs }: IndexedOperation): string {
 }
 const stemOf = (text: string) => wordsOf(text)[0]?.stem;
 
-const heading = 'To list a part, give its whole prefix as the goal, such as';
 const counted = (name: string, { length }: unknown[]) => (length > 1 ? `${name}(${length})` : name);
 
 interface Line {
@@ -40,9 +39,9 @@ function bySubject(operations: IndexedOperation[]): Line[] {
 
 function render(lines: Line[], least = 1): string {
   const shown = lines.map(({ prefix, parts }) => ({ prefix, parts: parts.filter(([, part]) => part.length >= least) }));
-  const sample = shown.find(({ prefix, parts }) => prefix && parts.at(-1)?.[0]) ?? shown[0];
+  const sample = shown.find(({ prefix, parts }) => prefix && parts.some(([name]) => name)) ?? shown[0];
   return [
-    `${heading} "${sample?.prefix ?? ''}${sample?.parts.at(-1)?.[0] ?? ''}"; words after it search within that part.`,
+    `To list a part's operations, give the line's prefix and the part as the goal: "${sample?.prefix ?? ''}${sample?.parts.find(([name]) => name)?.[0] ?? ''}". Words after that search within it.`,
     ...shown
       .filter(({ parts }) => parts.length > 0)
       .map(({ prefix, parts }) => {
@@ -76,7 +75,7 @@ export function outline({ operations }: SearchIndex): string {
 export const comparablePath = (path: string) =>
   path
     .toLowerCase()
-    .replace(/\{[^}]*\}|(?<=\/):\w+/g, '{}')
+    .replace(/\{[^{}]*\}|(?<=\/):\w+/g, '{}')
     .replace(/\/+$/, '');
 
 /** The operations that a path prefix, `about:word` or `tag:name` stands for, shortest path first. */
@@ -85,11 +84,14 @@ export function partOf({ operations }: SearchIndex, name: string): IndexedOperat
   if (kind === 'tag') return operations.filter(({ tags }) => tags.some((tag) => tag.toLowerCase() === label));
   if (kind === 'about') return operations.filter((operation) => stemOf(subjectOf(operation)) === stemOf(label));
   if (!name.startsWith('/')) return [];
-  const prefix = comparablePath(name.replace(/\(\d+\)$/, ''));
-  return operations
-    .filter(({ key }) => {
-      const path = comparablePath(splitKey(key).path);
-      return path.startsWith(prefix) && /^$|^[/.:#]/.test(path.slice(prefix.length));
-    })
-    .sort((a, b) => piecesOf(a).length - piecesOf(b).length);
+  const wanted = comparablePath(name.replace(/\(\d+\)$/, ''));
+  const paths = operations.map((operation) => ({
+    operation,
+    path: `${comparablePath(splitKey(operation.key).path)}/`,
+  }));
+  const endings = [`${wanted}/`, `${wanted}.`, `${wanted}:`, `${wanted}#`];
+  const under = paths.filter(({ path }) => endings.some((ending) => path.startsWith(ending)));
+  // A part is often given without its line's prefix.
+  const found = under.length > 0 ? under : paths.filter(({ path }) => endings.some((ending) => path.includes(ending)));
+  return found.map(({ operation }) => operation).sort((a, b) => piecesOf(a).length - piecesOf(b).length);
 }

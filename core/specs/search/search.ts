@@ -5,7 +5,7 @@ import type { SearchResult } from './entry.ts';
 import { readGoal } from './goal.ts';
 import { comparablePath, partOf } from './outline.ts';
 import { splitKey } from './profile.ts';
-import { rank } from './rank.ts';
+import { rank, shortlist } from './rank.ts';
 
 export { buildIndex, type SearchIndex } from './build.ts';
 export type { Candidate, SearchEntry, SearchField, SearchResult } from './entry.ts';
@@ -31,7 +31,7 @@ function namedBy({ operations }: SearchIndex, query: string): IndexedOperation[]
  * is listed whole, so that answer can be longer than `count`.
  */
 export function search(index: SearchIndex, text: string, count: number = limits.search.candidates): SearchResult {
-  const query = text.slice(0, limits.search.goalLength).trim().replace(/\s+/g, ' ');
+  const query = text.slice(0, limits.search.goalLength).normalize('NFKC').trim().replace(/\s+/g, ' ');
   const named = query ? namedBy(index, query) : [];
   if (named.length > 0) return resultOf(named.slice(0, count), named.length === 1);
 
@@ -41,7 +41,12 @@ export function search(index: SearchIndex, text: string, count: number = limits.
   const [prefix = '', ...words] = query.split(' ');
   const part = new Set(partOf(index, prefix));
   const goal = readGoal(part.size > 0 ? words.join(' ') : query);
-  const ranked = rank(index, goal).filter(({ operation, matched }) => (part.size > 0 ? part.has(operation) : matched));
-  const best = ranked.slice(0, count).map(({ operation }) => operation);
-  return resultOf(best, text.length <= limits.search.goalLength && isClear(index, goal, ranked));
+  const all = rank(index, goal);
+  // An API's operation can be the one with no word in common, so those fill the list. Such a tool is only noise.
+  const hasMatch = all.some(({ matched }) => matched);
+  const ranked = all.filter(({ operation, matched }) =>
+    part.size > 0 ? part.has(operation) : matched || (hasMatch && operation.id === undefined),
+  );
+  const clear = text.length <= limits.search.goalLength && isClear(index, goal, ranked);
+  return resultOf(shortlist(index, ranked, count), clear);
 }

@@ -52,6 +52,9 @@ export function wordsOf(text: string, known = new Map<string, Word[]>()): Word[]
 
 export const isPlural = (text: string) => text.length > 2 && /[^su]s$/.test(text) && !/(sis|alias)$/.test(text);
 
+/** Enough to tell a noun from another with its stem: "customers" from "custom". Not always a word. */
+export const singularOf = (text: string) => text.replace(/(ies|y|e?s|e)$/, '');
+
 export const hasMeaning = ({ text }: Word) => !grammar.empty.has(text) && !/^(\d+|[a-z])$/.test(text);
 
 export const stemsOf = (words: Word[]) => [...new Set(words.map(({ stem }) => stem))];

@@ -1,6 +1,6 @@
 /** Verbs that say no more than the method does. */
 export const plainVerbs = {
-  read: `get, list, show, fetch, retrieve, read, view, see, display, return, look up, lookup, describe, inspect, browse,
+  read: `get, list, receive, show, fetch, retrieve, read, view, see, display, return, look up, lookup, describe, inspect, browse,
     enumerate, obtain, give me, show me, tell me, look at, pull up, grab`,
   create: 'create, add, make, insert, new',
   update: 'update, edit, modify, change, patch, amend, alter',
@@ -16,20 +16,24 @@ export const ownVerbs = {
     setup, sign up, enroll, subscribe, comment, reply, respond, answer, tell, notify, remind, text, email, message, dm, call,
     ask, request, share, grant, give, let, allow, import, fork, clone, copy, duplicate, refund, transfer, onboard, hire,
     define, leave, attach, append, save, store, tweet, announce, react, rate, vote, take, jot, note, capture, trigger,
-    build, deploy, ship, release, cut, mint, declare, enter, put, plan, arrange, host, kick off, clock in, top up`,
+    build, deploy, ship, release, cut, mint, declare, enter, put, plan, arrange, host, kick off, clock in, top up,
+    warn, alert, back up`,
   update: `set, rename, mark, move, fix, correct, adjust, replace, overwrite, close, reopen, resolve, complete, finish, assign,
     reassign, reschedule, postpone, delay, extend, bump, increase, decrease, reduce, lower, scale, resize, upgrade, downgrade,
     switch, toggle, turn, configure, customize, rewrite, revise, reorder, prioritize, promote, demote, archive, unarchive,
     deactivate, activate, hide, unhide, swap, tweak, accept, decline, rsvp, upsert, recategorize, retitle, snooze`,
   delete: `cancel, revoke, drop, purge, wipe, clear, discard, trash, terminate, uninstall, unsubscribe, kick, unassign,
     unfollow, unlike, unstar, unpin, unblock, unmute, unlink, detach, disconnect, deregister, unregister, withdraw, empty,
-    prune, clean, clean up, tear down, take down, take off, throw away, call off, dismiss, forget, unshare, retract, evict`,
+    prune, clean, clean up, tear down, take down, take off, throw away, call off, dismiss, forget, unshare, retract, evict,
+    flush, throw out, kick out, take out, take away, opt out, offboard`,
   act: `merge, land, approve, reject, start, stop, restart, reboot, pause, resume, play, skip, run, rerun, retry, execute,
     enable, disable, lock, unlock, block, ban, suspend, mute, follow, like, star, pin, watch, join, publish, unpublish,
     verify, validate, confirm, test, sync, refresh, reset, restore, recover, revert, rollback, roll back, undo, void,
     finalize, connect, link, install, apply, convert, translate, calculate, push, pull, kill, end, shut, shutdown, tag,
     label, flag, bookmark, favorite, sign, redeem, renew, rotate, acknowledge, escalate, fulfill, migrate, dispatch,
-    turn on, turn off, log in, log out, login, logout, authorize, authenticate, scan, print, keep, protect, abort`,
+    turn on, turn off, log in, log out, login, logout, authorize, authenticate, scan, print, keep, protect, abort,
+    forward, hang up, hand, restrict, prevent, convert, rebuild, reinstall, resend, reactivate, silence, freeze, boot,
+    route, reroute, redirect, point, bind, mount, encrypt, decrypt, moderate, claim, redo, replay, wake, hold, throw, bring`,
 };
 
 /** `a, b` lists words that can stand for each other; `a, b > c, d` says that an API may call a or b by c or d. */
