@@ -79,6 +79,8 @@ export interface GraphqlPlan {
   kind: 'graphql';
   /** The endpoint's path. */
   base: string;
+  /** Set when the endpoint is on another of the connection's hosts. */
+  origin?: string;
   type: 'query' | 'mutation';
   field: string;
   /** Each argument's GraphQL type, such as `[ID!]!`. */

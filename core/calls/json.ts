@@ -1,0 +1,44 @@
+export type JsonObject = Record<string, unknown>;
+
+/** An integer past 2^53, kept as its digits. `JSON.stringify` writes it back as a number. */
+export interface BigInteger {
+  readonly rawJSON: string;
+}
+
+const exact = JSON as unknown as { rawJSON(text: string): BigInteger; isRawJSON(value: unknown): boolean };
+
+export const isBigInteger = (value: unknown): value is BigInteger => exact.isRawJSON(value);
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value) && !isBigInteger(value);
+
+/** The integer that these digits spell, exactly. */
+export const integerOf = (digits: string): number | BigInteger =>
+  Number.isSafeInteger(Number(digits)) ? Number(digits) : exact.rawJSON(digits);
+
+// Written out, since V8 then skips ahead through text that has no such run, as it does not for `\d{16}`.
+const LONG_DIGITS = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d/;
+const LONG_NUMBER = /(?:^|[:,[\s])-?\d{16}/;
+
+function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
+  if (typeof value !== 'number' || Number.isSafeInteger(value)) return value;
+  return context?.source && /^-?\d+$/.test(context.source) ? exact.rawJSON(context.source) : value;
+}
+
+/** `JSON.parse` that keeps every digit of an integer. Text with no long number takes the native path. */
+export function parseJson(text: string): unknown {
+  return LONG_DIGITS.test(text) && LONG_NUMBER.test(text) ? JSON.parse(text, keepDigits) : JSON.parse(text);
+}
+
+/** For text that only may be JSON: `undefined` when it is not. */
+export function tryJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A table's own entry, so that a name such as `constructor` finds nothing inherited. */
+export const own = <T>(table: Readonly<Record<string, T>> | undefined, name: string): T | undefined =>
+  table && Object.hasOwn(table, name) ? table[name] : undefined;

@@ -1,0 +1,88 @@
+import { LRUCache } from 'lru-cache';
+
+export const MASK = '[secret]';
+
+/** Shorter text turns up by chance, so it is masked only as a whole word, and not as a piece of base64. */
+const DISTINCT = 8;
+/** Past this, a secret is masked in pieces, as one pattern for all of it would be too large to compile. */
+const PIECE = 256;
+
+const SHORT_ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't' };
+const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
+
+const hex = (code: number, digits: number) => code.toString(16).padStart(digits, '0');
+const anyCase = (digits: string) => digits.replace(/[a-f]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+
+/** One character as itself, as UTF-8 bytes, and escaped for a URL, JSON or HTML. Encoders differ on which they escape. */
+function spellings(character: string): string {
+  const bytes = [...Buffer.from(character)];
+  const units = character.split('').map((unit) => unit.charCodeAt(0));
+  const forms = [
+    units.map((unit) => `\\u${hex(unit, 4)}`).join(''),
+    bytes.map((byte) => `%(?:25)?${anyCase(hex(byte, 2))}`).join(''),
+    units.map((unit) => `\\\\{1,2}u${anyCase(hex(unit, 4))}`).join(''),
+  ];
+  if (!/[a-z\d]/i.test(character)) {
+    const code = character.codePointAt(0) ?? 0;
+    forms.unshift(`\\\\{1,3}${SHORT_ESCAPES[character] ?? forms[0]}`);
+    forms.push(`&(?:#0*${code}|#x${anyCase(hex(code, 1))}|${ENTITIES[character] ?? `#${code}`});`);
+    if (bytes.length > 1) forms.push(bytes.map((byte) => `\\x${hex(byte, 2)}`).join(''));
+    if (character === ' ') forms.push('\\+');
+  }
+  return `(?:${[...new Set(forms)].join('|')})`;
+}
+
+const BASE64_SPELLINGS: Record<string, string> = { '+': `(?:-|${spellings('+')})`, '/': `(?:_|${spellings('/')})` };
+
+/** The base64 digits that the secret alone decides, at each of the three offsets that it can have in longer text. */
+function base64Forms(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  return [0, 1, 2]
+    .map((offset) =>
+      Buffer.concat([Buffer.alloc(offset), bytes])
+        .toString('base64')
+        .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
+    )
+    .filter((digits) => digits.length >= DISTINCT)
+    .map((digits) => digits.replace(/[+/]/g, (digit) => BASE64_SPELLINGS[digit] ?? digit));
+}
+
+function piecesOf(secret: string): string[] {
+  const characters = [...secret];
+  const size = Math.ceil(characters.length / Math.ceil(characters.length / PIECE));
+  return Array.from({ length: Math.ceil(characters.length / size) }, (_, index) =>
+    characters.slice(index * size, (index + 1) * size).join(''),
+  );
+}
+
+function patternOf(secret: string): RegExp {
+  const plain = [...secret].map(spellings).join('');
+  const word = secret.length < DISTINCT ? `(?:(?<![A-Za-z\\d])|(?<=%[\\dA-Fa-f]{2}|\\\\[nrt]))${plain}(?![A-Za-z\\d])` : plain;
+  return new RegExp([word, ...base64Forms(secret)].join('|'), 'g');
+}
+
+const patterns = new LRUCache<string, RegExp>({ max: 2000, memoMethod: patternOf });
+
+/** Hides secrets in whatever comes back from a vendor. */
+export class Mask {
+  readonly #patterns: RegExp[];
+
+  constructor(secrets: readonly string[]) {
+    const pieces = secrets.filter(Boolean).flatMap((secret) => (secret.length > PIECE ? piecesOf(secret) : secret));
+    this.#patterns = pieces.sort((a, b) => b.length - a.length).map((piece) => patterns.memo(piece));
+  }
+
+  text(text: string): string {
+    let masked = text;
+    for (const pattern of this.#patterns) masked = masked.replace(pattern, MASK);
+    return masked;
+  }
+
+  /** Bytes that hold no secret come back as they are. */
+  bytes(bytes: Buffer): Buffer {
+    if (this.#patterns.length === 0) return bytes;
+    const text = bytes.toString('latin1');
+    const masked = this.text(text);
+    return masked === text ? bytes : Buffer.from(masked, 'latin1');
+  }
+}
