@@ -75,7 +75,8 @@ export function effectOfOperation({ method, path, operationId = '', summary, sha
 
   const verb = verbOf(segmentsOf(path).findLast((segment) => !/^\{[^{}]*\}$/.test(segment)) ?? '');
   // Generators put "get" in the id of any GET, so only the summary, or a sibling that does the writing, clears a verb.
-  if (ACTIONS.has(verb)) return (describedAsRead && !summary.includes('/')) || (sharesPath && namedAsRead) ? 'read' : 'write';
+  if (ACTIONS.has(verb))
+    return (describedAsRead && !summary.includes('/')) || (sharesPath && namedAsRead) ? 'read' : 'write';
   if (!MAYBE_ACTIONS.has(verb) || describedAsRead || (sharesPath && namedAsRead)) return 'read';
   return path.endsWith('}') && stem !== verb ? 'read' : 'write';
 }

@@ -1,7 +1,7 @@
 import type { Effect } from '../../proto/capability.ts';
 import type { Operation } from '../specs/operation.ts';
 import { effectOfMethod, isAction, isActionPath } from './actions.ts';
-import { rootFieldsOf } from './graphql.ts';
+import { GRAPHQL_PATH, rootFieldsOf } from './graphql.ts';
 import { isObject, own, tryJson } from './json.ts';
 import type { Classified, VendorRequest } from './request.ts';
 import { decoded, type Routes } from './routes.ts';
@@ -21,7 +21,6 @@ const OVERRIDE_PARAMETER = /^(_method|_?http[-_]?method|x-(http-)?method(-overri
 const ACTION_PARAMETER = /^(action|method|cmd|command|op|operation|do)$/i;
 const MAY_STEER = /method|action|cmd|command|op|do|%[4-7]/i;
 const HTTP_METHOD = /^(POST|PUT|PATCH|DELETE)$/i;
-const GRAPHQL_PATH = /\/(graphql|gql)([/.]|$)/i;
 const GRAPHQL_KEYS = new Set(['query', 'variables', 'operationName']);
 
 const textOfBody = ({ body = '' }: VendorRequest) => (typeof body === 'string' ? body : Buffer.from(body).toString());
@@ -50,7 +49,8 @@ function steeringOf(request: VendorRequest): { methods: string[]; actions: strin
 /** The GraphQL documents of a request. One that cannot be seen, such as a persisted query, stands as empty text. */
 function documentsOf(request: VendorRequest): string[] {
   const documents = request.url.searchParams.getAll('query');
-  if ([...request.url.searchParams.keys()].some((name) => /^(extensions|id|documentId)$/.test(name))) documents.push('');
+  if ([...request.url.searchParams.keys()].some((name) => /^(extensions|id|documentId)$/.test(name)))
+    documents.push('');
   if (request.body === undefined) return documents;
   const text = textOfBody(request);
   if (/^application\/graphql\s*(;|$)/i.test(request.headers['content-type'] ?? '')) return [...documents, text];
@@ -76,7 +76,8 @@ function classifyGraphql(request: VendorRequest, { reclassified }: Known): Class
 }
 
 /** With no spec to give a path's template, segments that can only be ids stand for any id. */
-const templateOf = (path: string) => path.replace(/(?<=\/)(\d+|[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12,})(?=\/|$)/gi, '{id}');
+const templateOf = (path: string) =>
+  path.replace(/(?<=\/)(\d+|[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12,})(?=\/|$)/gi, '{id}');
 
 function classifyRaw({ method, url }: VendorRequest, routes: Routes | undefined): Classified {
   const onPath = routes?.at(url.pathname) ?? [];
@@ -94,19 +95,16 @@ function classifyRaw({ method, url }: VendorRequest, routes: Routes | undefined)
 export function classify(request: VendorRequest, known: Known = {}): Classified {
   const { operation, routes, reclassified } = known;
   const { method, url } = request;
-  const compiledGraphql = operation && !operation.key.includes('/');
-  const steering = compiledGraphql ? undefined : steeringOf(request);
-  const speaksGraphql = !compiledGraphql && (GRAPHQL_PATH.test(url.pathname) || routes?.isGraphql(url.pathname));
-  if (speaksGraphql && !steering && (method === 'GET' || method === 'POST')) {
-    const graphql = classifyGraphql(request, known);
-    if (graphql) return graphql;
-  }
-
   let { effect, identity } = operation ? { effect: operation.effect, identity: operation.key } : classifyRaw(request, routes);
+  const compiledGraphql = operation && !identity.includes('/');
+  const steering = compiledGraphql ? undefined : steeringOf(request);
   if (steering) {
     // Another identity, so that neither an approval nor a reclassification of the plain request covers it.
     identity += ` (${[...steering.methods.map((other) => `as ${other}`), ...steering.actions].join(', ')})`;
     effect = effect === 'destructive' || steering.methods.includes('DELETE') ? 'destructive' : 'write';
+  } else if ((method === 'GET' || method === 'POST') && (GRAPHQL_PATH.test(identity) || routes?.isGraphql(url.pathname))) {
+    const graphql = classifyGraphql(request, known);
+    if (graphql) return graphql;
   }
   return { effect: own(reclassified, identity) ?? effect, identity };
 }

@@ -6,6 +6,9 @@ import type { GraphqlPlan } from '../specs/operation.ts';
 import { type JsonObject, own } from './json.ts';
 import { invalidInput } from './validate.ts';
 
+/** The paths that GraphQL is served on. */
+export const GRAPHQL_PATH = /\/(graphql|gql)(\.\w+|\/v\d\w*)?\/?$/i;
+
 let language: typeof import('graphql/language') | undefined;
 
 function parse(source: string): DocumentNode {

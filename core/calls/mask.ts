@@ -57,7 +57,8 @@ function piecesOf(secret: string): string[] {
 
 function patternOf(secret: string): RegExp {
   const plain = [...secret].map(spellings).join('');
-  const word = secret.length < DISTINCT ? `(?:(?<![A-Za-z\\d])|(?<=%[\\dA-Fa-f]{2}|\\\\[nrt]))${plain}(?![A-Za-z\\d])` : plain;
+  const word =
+    secret.length < DISTINCT ? `(?:(?<![A-Za-z\\d])|(?<=%[\\dA-Fa-f]{2}|\\\\[nrt]))${plain}(?![A-Za-z\\d])` : plain;
   return new RegExp([word, ...base64Forms(secret)].join('|'), 'g');
 }
 

@@ -125,6 +125,8 @@ function tidier({ properties }: InputSchema, plan: Operation['plan']): (input: J
     const schema = properties[name];
     return !schema?.type || !fitsType(schema, null);
   });
+  // A body that takes any fields is offered as `body`, but its fields may come flat like any other's.
+  const gathers = plan.body?.whole && plan.body.required && properties.body?.type === 'object' && !properties.body.properties;
   return (given) => {
     let input = given;
     for (const [safe, name] of aliases) {
@@ -132,7 +134,11 @@ function tidier({ properties }: InputSchema, plan: Operation['plan']): (input: J
       input = { ...input, [name]: undefined, [safe]: input[name] };
     }
     for (const name of neverNull) if (input[name] === null) input = { ...input, [name]: undefined };
-    return input;
+    if (!gathers || input.body !== undefined) return input;
+    const { flat, known = [] } = Object.groupBy(Object.entries(input), ([name, value]) =>
+      value === undefined || own(properties, name) ? 'known' : 'flat',
+    );
+    return flat ? { ...Object.fromEntries(known), body: Object.fromEntries(flat) } : input;
   };
 }
 

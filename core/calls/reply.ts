@@ -102,11 +102,15 @@ function vendorError(reply: Reply, { data, json }: Answer): Refusal {
   const retryAfter = retryAfterOf(reply);
   const words = clip(wordsIn(data) || json?.trim() || '').replace(/\.$/, '');
   const answered = status < 300 ? `${status} with a failure` : `${status} ${STATUS_CODES[status] ?? ''}`.trim();
-  return new Refusal('vendor_error', `The vendor answered ${answered}${words && `: ${words}`}. ${nextStep(reply, retryAfter)}`, {
-    status,
-    ...(retryAfter !== undefined && { retryAfter }),
-    ...(json && json.length <= limits.calls.vendorMessage && { body: data }),
-  });
+  return new Refusal(
+    'vendor_error',
+    `The vendor answered ${answered}${words && `: ${words}`}. ${nextStep(reply, retryAfter)}`,
+    {
+      status,
+      ...(retryAfter !== undefined && { retryAfter }),
+      ...(json && json.length <= limits.calls.vendorMessage && { body: data }),
+    },
+  );
 }
 
 const isEnvelope = (data: JsonObject) => Object.keys(data).every((key) => /^(data|errors|extensions)$/.test(key));

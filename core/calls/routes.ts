@@ -27,7 +27,8 @@ export function decoded(text: string): string {
 }
 
 /** Servers differ on case, escapes, doubled slashes and `;parameters`, so none of these hides a path. */
-const normalSegments = (path: string) => segmentsOf(path).map((segment) => decoded(segment.replace(/;.*/, '')).toLowerCase());
+const normalSegments = (path: string) =>
+  segmentsOf(path).map((segment) => decoded(segment.replace(/;.*/, '')).toLowerCase());
 
 function fits(pieces: string[], segment: string): boolean {
   const [first = '', ...rest] = pieces;

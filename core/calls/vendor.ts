@@ -38,7 +38,8 @@ function headersOf(credential: Credential): Record<string, string> {
 
 function secretsOf({ credential, otherSecrets = [] }: VendorAccess): string[] {
   if (credential.scheme === 'none') return [...otherSecrets];
-  const pair = credential.scheme === 'basic' ? [basicPair(credential.username, credential.secret).replace(/=+$/, '')] : [];
+  const pair =
+    credential.scheme === 'basic' ? [basicPair(credential.username, credential.secret).replace(/=+$/, '')] : [];
   return [...pair, credential.secret, ...otherSecrets];
 }
 
@@ -112,7 +113,11 @@ export class Vendor {
   #leave(request: Outgoing): Promise<Reply> {
     const { credential } = this.#access;
     const owned = this.owns(request.url);
-    const headers: Record<string, string> = { ...USUAL_HEADERS, ...request.headers, ...(owned ? this.#added : undefined) };
+    const headers: Record<string, string> = {
+      ...USUAL_HEADERS,
+      ...request.headers,
+      ...(owned ? this.#added : undefined),
+    };
     for (const name of FRAMING_HEADERS) if (name in headers) delete headers[name];
     if (owned && this.#added.cookie && request.headers?.cookie) headers.cookie += `; ${request.headers.cookie}`;
     // A constant Content-Type would lose a multipart body's boundary.
@@ -148,7 +153,8 @@ export class Vendor {
         reply = await this.#leave(request);
       }
       const { status, headers, body } = reply;
-      const target = REDIRECTS.includes(status) && headers.location && URL.parse(`${headers.location}`, request.url.href);
+      const target =
+        REDIRECTS.includes(status) && headers.location && URL.parse(`${headers.location}`, request.url.href);
       if (!target) return { status, headers, body, url: request.url };
       request = this.#redirected(request, status, target);
     }

@@ -1,0 +1,50 @@
+import { messageOf, Refusal } from '../../proto/errors.ts';
+import { limits } from '../../proto/limits.ts';
+import type { Outgoing, Reply } from '../egress/exchange.ts';
+
+/** Passes the guard, follows redirects, and adds the credential on the connection's hosts. `url` is where it ended. */
+export type Send = (request: Outgoing) => Promise<Reply & { url?: URL }>;
+
+export interface Fetched {
+  url: URL;
+  status: number;
+  text: string;
+}
+
+export const unreadable = (message: string, details?: Record<string, unknown>): Refusal =>
+  new Refusal('spec_unreadable', message, details);
+
+export const isHtml = (text: string): boolean => /^\s*<(!doctype html|html|head|body|!--)/i.test(text);
+
+export async function fetchText(send: Send, url: URL, request?: Partial<Outgoing>): Promise<Fetched> {
+  const headers = { accept: 'application/json, application/yaml, */*;q=0.5' };
+  const reply = await send({ method: 'GET', url, headers, maxBytes: limits.specs.bytes, ...request });
+  return { url: reply.url ?? url, status: reply.status, text: new TextDecoder().decode(reply.body) };
+}
+
+/** JSON or YAML, whatever its content type said. `what` names it in a refusal. */
+export async function parseDocument(source: string, what: string): Promise<unknown> {
+  const text = source.replace(/^\uFEFF/, '');
+  let jsonFault: unknown;
+  if (/^\s*[{[]/.test(text)) {
+    try {
+      return JSON.parse(text);
+    } catch (error) {
+      // YAML reads JSON with a trailing comma or a comment.
+      jsonFault = error;
+    }
+  }
+  if (isHtml(text)) {
+    throw unreadable(`${what} is an HTML page, not a spec. Give the address of the JSON or YAML file, or set the page as the connection's docs.`);
+  }
+  if (text.includes('\0')) throw unreadable(`${what} is not UTF-8 text. Save it as UTF-8 JSON or YAML.`);
+  if (!text.trim()) throw unreadable(`${what} is empty. Give an OpenAPI or GraphQL spec.`);
+  const { load, CORE_SCHEMA, mergeTag } = await import('js-yaml');
+  try {
+    // The core schema leaves an unquoted date as text.
+    return load(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true, maxTotalMergeKeys: text.length + 10_000 });
+  } catch (error) {
+    const fault = messageOf(jsonFault ?? error).split('\n')[0];
+    throw unreadable(`${what} is not valid ${jsonFault ? 'JSON' : 'JSON or YAML'}: ${fault}. Correct it and try again.`);
+  }
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { limits } from '../../proto/limits.ts';
+import { isOwnHost } from '../calls/address.ts';
+import { GRAPHQL_PATH } from '../calls/graphql.ts';
+import { discover } from './discover.ts';
+import { fetchText, isHtml, type Send, unreadable } from './document.ts';
+import type { Compiled } from './drafts.ts';
+import { compileOpenapi } from './openapi.ts';
+import type { SpecContext } from './operation.ts';
+import { References } from './references.ts';
+import { hintsAtGraphql, introspect, type Source, sourceOf } from './source.ts';
+import { brief, objectIn } from './text.ts';
+
+export type { Send } from './document.ts';
+
+export interface SpecRequest extends SpecContext {
+  /** A spec that was pasted or uploaded. It comes before `specUrl`, which comes before a search of the base URL. */
+  text?: string;
+  /** Absolute, or relative to the base URL. */
+  specUrl?: string;
+}
+
+export interface Spec extends Compiled {
+  kind: Source['kind'];
+  title: string;
+  /** Where it was read. */
+  url?: string;
+  /** Of the text of all its files. */
+  hash: string;
+}
+
+async function locate({ text, specUrl, baseUrl, hosts }: SpecRequest, send: Send): Promise<Source> {
+  const url = specUrl ? (URL.parse(specUrl.trim(), baseUrl) ?? undefined) : undefined;
+  if (specUrl && !url) throw unreadable(`"${specUrl}" is not an address. Give the spec's whole https address.`);
+  if (text !== undefined) {
+    if (text.length > limits.specs.bytes) throw unreadable(`The spec is over ${limits.specs.bytes} bytes. Give the part of it that you need.`);
+    return sourceOf(text, 'The spec', url);
+  }
+  if (!url) return discover(baseUrl, send);
+  const owned = isOwnHost(url, new URL(baseUrl), hosts);
+  if (owned && GRAPHQL_PATH.test(url.pathname)) return introspect(send, url);
+  const fetched = await fetchText(send, url);
+  const isEndpoint = fetched.status !== 200 || /^\s*\{\s*"errors"/.test(fetched.text);
+  if (owned && isEndpoint && !isHtml(fetched.text) && hintsAtGraphql(fetched)) return introspect(send, url);
+  if (fetched.status !== 200) {
+    const { status } = fetched;
+    const next = status === 401 || status === 403 ? "Check the connection's secret, or paste the spec." : 'Check its address.';
+    throw unreadable(`The spec at ${url.href} answered ${status}. ${next}`, { status });
+  }
+  return sourceOf(fetched.text, `The spec at ${url.href}`, fetched.url);
+}
+
+async function compile(source: Source, context: SpecContext, send: Send) {
+  if (source.kind === 'graphql') {
+    const { compileGraphql } = await import('./graphql.ts');
+    const base = new URL(context.baseUrl);
+    const endpoint = source.endpoint ?? (base.pathname === '/' ? new URL('/graphql', base) : base);
+    return { title: 'GraphQL', texts: [], ...compileGraphql(source.schema, endpoint, context) };
+  }
+  const references = new References(source.root);
+  await references.load(source.text, source.url, send);
+  return {
+    title: brief(objectIn(source.root.info).title, limits.specs.summary),
+    texts: [...references.texts].sort().map(([, text]) => text),
+    ...compileOpenapi(source.root, references, context, source.url),
+  };
+}
+
+/** Finds a connection's spec and compiles all of it. */
+export async function readSpec(request: SpecRequest, send: Send): Promise<Spec> {
+  const source = await locate(request, send);
+  const { texts, ...compiled } = await compile(source, request, send);
+  if (compiled.operations.length === 0) {
+    const [first] = compiled.skipped;
+    const why = first ? `None of the spec's operations can be used. ${first.key}: ${first.reason}` : 'The spec has no operations.';
+    throw unreadable(`${why} Give another spec, or docs.`, { skipped: compiled.skipped.length });
+  }
+  const hash = createHash('sha256');
+  for (const text of [source.text, ...texts]) hash.update(text);
+  return { kind: source.kind, url: source.url?.href, hash: hash.digest('hex'), ...compiled };
+}
