@@ -59,9 +59,29 @@ export const limits = {
   },
   specs: {
     bytes: 64 * MB,
+    /** Files that one spec may refer to. */
+    files: 1000,
+    /** Operations of one spec. */
+    operations: 50_000,
+    /** How long one guess at a spec's address may take. */
+    probeMs: 20 * second,
+    /** The size past which an input's schema gives up nested detail. */
+    schemaBytes: 8 * kB,
+    /** Characters of an operation's summary and description, and of an input's. */
+    summary: 120,
+    description: 600,
+    fieldDescription: 240,
   },
   calls: {
     toolNameLength: 64,
+    /** A pattern's size times its text's length, past which the vendor judges the text. */
+    patternSteps: 100_000,
+    /** Values of one input that are held to their patterns. */
+    patternsPerInput: 50,
+    /** Tokens of a GraphQL document that is parsed. */
+    graphqlTokens: 20_000,
+    /** Characters of a vendor's error that are passed on. */
+    vendorMessage: 1000,
   },
   search: {
     candidates: 10,

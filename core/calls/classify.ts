@@ -95,14 +95,19 @@ function classifyRaw({ method, url }: VendorRequest, routes: Routes | undefined)
 export function classify(request: VendorRequest, known: Known = {}): Classified {
   const { operation, routes, reclassified } = known;
   const { method, url } = request;
-  let { effect, identity } = operation ? { effect: operation.effect, identity: operation.key } : classifyRaw(request, routes);
+  let { effect, identity } = operation
+    ? { effect: operation.effect, identity: operation.key }
+    : classifyRaw(request, routes);
   const compiledGraphql = operation && !identity.includes('/');
   const steering = compiledGraphql ? undefined : steeringOf(request);
   if (steering) {
     // Another identity, so that neither an approval nor a reclassification of the plain request covers it.
     identity += ` (${[...steering.methods.map((other) => `as ${other}`), ...steering.actions].join(', ')})`;
     effect = effect === 'destructive' || steering.methods.includes('DELETE') ? 'destructive' : 'write';
-  } else if ((method === 'GET' || method === 'POST') && (GRAPHQL_PATH.test(identity) || routes?.isGraphql(url.pathname))) {
+  } else if (
+    (method === 'GET' || method === 'POST') &&
+    (GRAPHQL_PATH.test(identity) || routes?.isGraphql(url.pathname))
+  ) {
     const graphql = classifyGraphql(request, known);
     if (graphql) return graphql;
   }

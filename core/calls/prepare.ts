@@ -126,7 +126,8 @@ function tidier({ properties }: InputSchema, plan: Operation['plan']): (input: J
     return !schema?.type || !fitsType(schema, null);
   });
   // A body that takes any fields is offered as `body`, but its fields may come flat like any other's.
-  const gathers = plan.body?.whole && plan.body.required && properties.body?.type === 'object' && !properties.body.properties;
+  const gathers =
+    plan.body?.whole && plan.body.required && properties.body?.type === 'object' && !properties.body.properties;
   return (given) => {
     let input = given;
     for (const [safe, name] of aliases) {

@@ -20,7 +20,14 @@ const FORM = 'application/x-www-form-urlencoded';
 const MULTIPART = 'multipart/form-data';
 const TEXT = { type: 'string' };
 const FILE = {
-  anyOf: [TEXT, { type: 'object', properties: { filename: TEXT, contentType: TEXT, text: TEXT, base64: TEXT }, additionalProperties: false }],
+  anyOf: [
+    TEXT,
+    {
+      type: 'object',
+      properties: { filename: TEXT, contentType: TEXT, text: TEXT, base64: TEXT },
+      additionalProperties: false,
+    },
+  ],
 };
 const FILES = { type: 'array', items: FILE };
 const FILE_NOTE = 'A file: its text, or an object with text or base64.';
@@ -36,7 +43,8 @@ export function swaggerBody(parameters: JsonObject[], consumes: string[]): JsonO
   }
   const fields = parameters.filter((parameter) => parameter.in === 'formData' && textIn(parameter.name));
   if (fields.length === 0) return undefined;
-  const byName = (value: (field: JsonObject) => unknown) => Object.fromEntries(fields.map((field) => [field.name, value(field)]));
+  const byName = (value: (field: JsonObject) => unknown) =>
+    Object.fromEntries(fields.map((field) => [field.name, value(field)]));
   const hasFile = fields.some((field) => field.type === 'file' || objectIn(field.items).type === 'file');
   const multipart = hasFile || (consumes.includes(MULTIPART) && !consumes.includes(FORM));
   const schema = { type: 'object', properties: byName((field) => field) };
@@ -52,7 +60,8 @@ function encodingOf(mediaType: string, shape: Shape): BodyPlan['encoding'] {
   return mediaType.includes('*') && !isFile(shape) ? 'json' : 'raw';
 }
 
-const holdsFiles = (shapes: Shapes, node: unknown) => isFile(shapes.of(node)) || isFile(shapes.of(shapes.of(node).items));
+const holdsFiles = (shapes: Shapes, node: unknown) =>
+  isFile(shapes.of(node)) || isFile(shapes.of(shapes.of(node).items));
 
 /** Of the media types on offer, the one that an agent can fill best. */
 function choose(content: JsonObject, shapes: Shapes) {
@@ -72,7 +81,12 @@ function choose(content: JsonObject, shapes: Shapes) {
   return offers.sort((a, b) => a.rank - b.rank)[0];
 }
 
-function fieldPlans(media: JsonObject, fields: [string, unknown][], multipart: boolean, shapes: Shapes): BodyPlan['fields'] {
+function fieldPlans(
+  media: JsonObject,
+  fields: [string, unknown][],
+  multipart: boolean,
+  shapes: Shapes,
+): BodyPlan['fields'] {
   const plans: NonNullable<BodyPlan['fields']> = {};
   for (const [name, node] of fields) {
     const declared = objectIn(objectIn(media.encoding)[name]);
@@ -94,8 +108,14 @@ export function bodyOf(method: string, requestBody: JsonObject, shapes: Shapes):
   const mediaType = vague ? 'application/json' : chosen.mediaType.replace(/[^ -~]/g, '');
   const bare = encoding === 'multipart' ? mediaType.replace(/;.*/, '') : mediaType;
   // Many specs never say `required` of a body that the vendor cannot do without.
-  const expected = requestBody.required === true || (requestBody.required !== false && /^(POST|PUT|PATCH)$/.test(method));
-  const whole = { name: 'body', node: media.schema, required: requestBody.required === true, description: requestBody.description };
+  const expected =
+    requestBody.required === true || (requestBody.required !== false && /^(POST|PUT|PATCH)$/.test(method));
+  const whole = {
+    name: 'body',
+    node: media.schema,
+    required: requestBody.required === true,
+    description: requestBody.description,
+  };
 
   if (encoding === 'raw') {
     const isText = /^text\/|xml|yaml|json|graphql/i.test(mediaType);
@@ -107,7 +127,8 @@ export function bodyOf(method: string, requestBody: JsonObject, shapes: Shapes):
 
   const writable = shapes.writable(shape);
   const inChoices = (shape.choices ?? []).flatMap((choice) => shapes.writable(shapes.of(choice)));
-  const plans = encoding === 'json' ? undefined : fieldPlans(media, [...writable, ...inChoices], encoding === 'multipart', shapes);
+  const plans =
+    encoding === 'json' ? undefined : fieldPlans(media, [...writable, ...inChoices], encoding === 'multipart', shapes);
   const plan = { mediaType: bare, encoding, required: expected, ...(plans && { fields: plans }) };
   const fields = writable.map(([name, node]): Field => {
     const required = expected && shapes.requires(shape, name);
@@ -116,7 +137,8 @@ export function bodyOf(method: string, requestBody: JsonObject, shapes: Shapes):
     return { name, node: file.items ? FILES : FILE, required, description: file.keywords.description, note: FILE_NOTE };
   });
   const others = shape.keywords.additionalProperties;
-  const open = others === true || isObject(others) || Boolean(shape.keywords.patternProperties ?? shape.keywords.discriminator);
+  const open =
+    others === true || isObject(others) || Boolean(shape.keywords.patternProperties ?? shape.keywords.discriminator);
   const namesFields = Object.keys(shape.properties ?? {}).length > 0 || others === false;
   if (!namesFields || shape.choices || typesOf(shape)?.join() !== 'object') return { plan, whole, open };
 

@@ -48,9 +48,13 @@ async function firstOf(guesses: Guess[]): Promise<Source | undefined> {
 export async function discover(baseUrl: string, send: Send): Promise<Source> {
   const base = new URL(baseUrl);
   const segments = segmentsOf(base.pathname);
-  const folders = [...new Set([segments, segments.slice(0, -1), segments.slice(0, -2), []].map((some) => ['', ...some, ''].join('/')))];
+  const folders = [
+    ...new Set([segments, segments.slice(0, -1), segments.slice(0, -2), []].map((some) => ['', ...some, ''].join('/'))),
+  ];
   const below = (names: string[], within = folders) =>
-    [...new Set(within.flatMap((folder) => names.map((name) => folder + name)))].map((path) => new URL(base.origin + path));
+    [...new Set(within.flatMap((folder) => names.map((name) => folder + name)))].map(
+      (path) => new URL(base.origin + path),
+    );
   const ends = [...new Set([folders[0] ?? '/', '/'])];
   const statuses = new Set<number>();
   const faults: Error[] = [];
@@ -58,20 +62,27 @@ export async function discover(baseUrl: string, send: Send): Promise<Source> {
   const pages: Fetched[] = [];
   let baseHints = false;
 
-  const at = (url: URL): Guess => async (signal) => {
-    const fetched = await unlessRefused(fetchText(send, url, { signal, timeoutMs: limits.specs.probeMs }), note);
-    if (!fetched) return undefined;
-    statuses.add(fetched.status);
-    if (url === base) baseHints = hintsAtGraphql(fetched) && !isHtml(fetched.text);
-    if (fetched.status !== 200) return undefined;
-    if (isHtml(fetched.text)) return void pages.push(fetched);
-    if (!/openapi|swagger/.test(fetched.text)) return undefined;
-    return unlessRefused(sourceOf(fetched.text, url.href, fetched.url));
-  };
-  const graphqlAt = (url: URL): Guess => (signal) => unlessRefused(introspect(send, url, signal), note);
+  const at =
+    (url: URL): Guess =>
+    async (signal) => {
+      const fetched = await unlessRefused(fetchText(send, url, { signal, timeoutMs: limits.specs.probeMs }), note);
+      if (!fetched) return undefined;
+      statuses.add(fetched.status);
+      if (url === base) baseHints = hintsAtGraphql(fetched) && !isHtml(fetched.text);
+      if (fetched.status !== 200) return undefined;
+      if (isHtml(fetched.text)) return void pages.push(fetched);
+      if (!/openapi|swagger/.test(fetched.text)) return undefined;
+      return unlessRefused(sourceOf(fetched.text, url.href, fetched.url));
+    };
+  const graphqlAt =
+    (url: URL): Guess =>
+    (signal) =>
+      unlessRefused(introspect(send, url, signal), note);
   /** Swagger UI and Redoc pages name the file that they show. */
   const linked = () => {
-    const links = pages.flatMap(({ text, url }) => [...text.slice(0, 200_000).matchAll(SPEC_LINK)].map(([, link = '']) => URL.parse(link, url.href)));
+    const links = pages.flatMap(({ text, url }) =>
+      [...text.slice(0, 200_000).matchAll(SPEC_LINK)].map(([, link = '']) => URL.parse(link, url.href)),
+    );
     return links.filter((url): url is URL => url?.origin === base.origin).slice(0, AT_ONCE);
   };
 
@@ -88,7 +99,8 @@ export async function discover(baseUrl: string, send: Send): Promise<Source> {
   }
   const refused = faults.find((fault) => isRefusal(fault) && fault.details.isGraphql);
   if (refused) throw refused;
-  const locked = statuses.has(401) || statuses.has(403) ? ' Some addresses refused the credential, so check the secret too.' : '';
+  const locked =
+    statuses.has(401) || statuses.has(403) ? ' Some addresses refused the credential, so check the secret too.' : '';
   throw unreadable(
     `No OpenAPI spec or GraphQL endpoint was found at ${base.origin}${base.pathname}. The person can give the connection a spec's address, its text, or docs.${locked}`,
     { missing: true },

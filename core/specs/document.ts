@@ -35,7 +35,9 @@ export async function parseDocument(source: string, what: string): Promise<unkno
     }
   }
   if (isHtml(text)) {
-    throw unreadable(`${what} is an HTML page, not a spec. Give the address of the JSON or YAML file, or set the page as the connection's docs.`);
+    throw unreadable(
+      `${what} is an HTML page, not a spec. Give the address of the JSON or YAML file, or set the page as the connection's docs.`,
+    );
   }
   if (text.includes('\0')) throw unreadable(`${what} is not UTF-8 text. Save it as UTF-8 JSON or YAML.`);
   if (!text.trim()) throw unreadable(`${what} is empty. Give an OpenAPI or GraphQL spec.`);
@@ -45,6 +47,8 @@ export async function parseDocument(source: string, what: string): Promise<unkno
     return load(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true, maxTotalMergeKeys: text.length + 10_000 });
   } catch (error) {
     const fault = messageOf(jsonFault ?? error).split('\n')[0];
-    throw unreadable(`${what} is not valid ${jsonFault ? 'JSON' : 'JSON or YAML'}: ${fault}. Correct it and try again.`);
+    throw unreadable(
+      `${what} is not valid ${jsonFault ? 'JSON' : 'JSON or YAML'}: ${fault}. Correct it and try again.`,
+    );
   }
 }

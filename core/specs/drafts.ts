@@ -27,7 +27,9 @@ interface Source {
 /** Drafts and names each operation, and says why of those that fail. */
 export function collect(sources: Source[], { vendor }: SpecContext): Compiled {
   if (sources.length > limits.specs.operations) {
-    throw unreadable(`The spec has more than ${limits.specs.operations} operations. Give the part of it that you need.`);
+    throw unreadable(
+      `The spec has more than ${limits.specs.operations} operations. Give the part of it that you need.`,
+    );
   }
   const drafts: Draft[] = [];
   const skipped: Skipped[] = [];
@@ -38,7 +40,10 @@ export function collect(sources: Source[], { vendor }: SpecContext): Compiled {
       skipped.push({ ...source, reason: isRefusal(error) ? error.message : `It is malformed (${messageOf(error)}).` });
     }
   }
-  const names = namesOf(drafts.map(({ operation }) => operation), vendor);
+  const names = namesOf(
+    drafts.map(({ operation }) => operation),
+    vendor,
+  );
   return {
     operations: drafts.map(({ operation }, index) => ({ name: names[index] ?? '', ...operation })),
     entries: drafts.map(({ entry }) => entry),

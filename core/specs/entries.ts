@@ -10,11 +10,18 @@ const element = (shapes: Shapes, shape: Shape) => (shape.items ? shapes.of(shape
 
 /** Its own fields and those of its choices. */
 const fieldsIn = (shapes: Shapes, shape: Shape) =>
-  [shape, ...(shape.choices ?? []).slice(0, 10).map((choice) => shapes.of(choice))].flatMap((one) => shapes.writable(one)).slice(0, MOST);
+  [shape, ...(shape.choices ?? []).slice(0, 10).map((choice) => shapes.of(choice))]
+    .flatMap((one) => shapes.writable(one))
+    .slice(0, MOST);
 
-export function searchField(shapes: Shapes, { name, node, description }: Pick<Field, 'name' | 'node' | 'description'>): SearchField {
+export function searchField(
+  shapes: Shapes,
+  { name, node, description }: Pick<Field, 'name' | 'node' | 'description'>,
+): SearchField {
   const shape = shapes.of(node);
-  const values = element(shapes, shape).enum?.slice(0, MOST).filter((value) => typeof value === 'string');
+  const values = element(shapes, shape)
+    .enum?.slice(0, MOST)
+    .filter((value) => typeof value === 'string');
   const text = textIn(description || shape.keywords.description);
   return { name, ...(text && { description: text }), ...(values?.length && { values }) };
 }

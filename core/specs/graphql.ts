@@ -34,7 +34,13 @@ import { brief } from './text.ts';
 
 export const introspectionQuery = getIntrospectionQuery();
 
-const SCALARS: Record<string, string> = { String: 'string', ID: 'string', Int: 'integer', Float: 'number', Boolean: 'boolean' };
+const SCALARS: Record<string, string> = {
+  String: 'string',
+  ID: 'string',
+  Int: 'integer',
+  Float: 'number',
+  Boolean: 'boolean',
+};
 
 /** GraphQL's input types as JSON Schema nodes, so that one set of rules sizes every tool's input. */
 class InputNodes {
@@ -46,13 +52,16 @@ class InputNodes {
 
   #ofType(type: GraphQLInputType): JsonObject {
     const inner = getNullableType(type) as GraphQLInputType;
-    const node = isListType(inner) ? { type: 'array', items: this.#ofType(inner.ofType) } : this.#ofNamed(getNamedType(inner));
+    const node = isListType(inner)
+      ? { type: 'array', items: this.#ofType(inner.ofType) }
+      : this.#ofNamed(getNamedType(inner));
     return isNonNullType(type) ? node : { ...node, nullable: true };
   }
 
   #ofNamed(type: GraphQLNamedInputType): JsonObject {
     if (isEnumType(type)) return { type: 'string', enum: type.getValues().map(({ name }) => name) };
-    if (!isInputObjectType(type)) return Object.hasOwn(SCALARS, type.name) ? { type: SCALARS[type.name] } : { description: type.name };
+    if (!isInputObjectType(type))
+      return Object.hasOwn(SCALARS, type.name) ? { type: SCALARS[type.name] } : { description: type.name };
     const known = this.#named.get(type);
     if (known) return known;
     const fields = Object.values(type.getFields());
@@ -88,9 +97,18 @@ export function compileGraphql(source: string | JsonObject, endpoint: URL, conte
 
   function draft(type: GraphqlPlan['type'], field: GraphQLField<unknown, unknown>): Draft {
     const key = `${type} ${field.name}`;
-    const args = field.args.map((arg): Field => ({ name: arg.name, node: nodes.of(arg), required: isRequiredArgument(arg) }));
+    const args = field.args.map(
+      (arg): Field => ({ name: arg.name, node: nodes.of(arg), required: isRequiredArgument(arg) }),
+    );
     const variables = Object.fromEntries(field.args.map((arg) => [arg.name, String(arg.type)]));
-    const plan: GraphqlPlan = { kind: 'graphql', base: endpoint.pathname, ...(origin && { origin }), type, field: field.name, variables };
+    const plan: GraphqlPlan = {
+      kind: 'graphql',
+      base: endpoint.pathname,
+      ...(origin && { origin }),
+      type,
+      field: field.name,
+      variables,
+    };
     const returned = getNamedType(field.type);
     const names = fieldsOf(returned).map(({ name }) => name);
     const inputs = [...args];

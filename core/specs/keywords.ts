@@ -9,9 +9,11 @@ const WIDE = 2 ** 31 - 1;
 const LONG = 5000;
 const LONGEST_PATTERN = 200;
 
-const isPlain = (value: unknown) => value === null || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
+const isPlain = (value: unknown) =>
+  value === null || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
 const isBound = (value: unknown): value is number => typeof value === 'number' && Math.abs(value) < WIDE;
-const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) > 0 && Number(value) < LONG;
+const isCount = (value: unknown): value is number =>
+  Number.isInteger(value) && Number(value) > 0 && Number(value) < LONG;
 
 function isUsablePattern(pattern: unknown): pattern is string {
   // `/…/` is a regular expression pasted with its delimiters, which nothing would match.

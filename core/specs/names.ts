@@ -13,7 +13,9 @@ const digest = (text: string) => hash('sha256', text).slice(0, 6);
 /** `GET /v1/pets/{id}/toys/{toyId}` is `get_pets_toys_by_toy_id`. */
 function nameOfKey(key: string): string {
   const last = /\{([^{}]*)\}\/?$/.exec(key)?.[1];
-  return snake(key.replace(/ (\/(api|rest|v\d[\w.]*)(?=\/))*/i, ' ').replace(/\{[^{}]*\}/g, '') + (last ? ` by ${last}` : ''));
+  return snake(
+    key.replace(/ (\/(api|rest|v\d[\w.]*)(?=\/))*/i, ' ').replace(/\{[^{}]*\}/g, '') + (last ? ` by ${last}` : ''),
+  );
 }
 
 /** Without the path and method that FastAPI and Springfox append to a function's name. */
@@ -28,7 +30,13 @@ function nameOfId({ key, operationId = '' }: Nameable): string {
 /** Cut between words, with a digest of the key so that it stays distinct. */
 function marked(name: string, key: string, length: number): string {
   const room = Math.max(1, length - 7);
-  const cut = name.length <= room ? name : name.slice(0, room + 1).replace(/_[^_]*$/, '').slice(0, room);
+  const cut =
+    name.length <= room
+      ? name
+      : name
+          .slice(0, room + 1)
+          .replace(/_[^_]*$/, '')
+          .slice(0, room);
   return `${cut}_${digest(key)}`;
 }
 
@@ -37,7 +45,10 @@ export function namesOf(operations: Nameable[], vendor: string): string[] {
   const length = limits.calls.toolNameLength - vendor.length - '__'.length;
   const fit = (name: string, key: string) => (name.length > length ? marked(name, key, length) : name);
   let named = operations.map((operation) => ({ key: operation.key, name: fit(nameOfId(operation), operation.key) }));
-  for (const rename of [(key: string) => fit(nameOfKey(key), key), (key: string) => marked(nameOfKey(key), key, length)]) {
+  for (const rename of [
+    (key: string) => fit(nameOfKey(key), key),
+    (key: string) => marked(nameOfKey(key), key, length),
+  ]) {
     const sharers = Map.groupBy(named, ({ name }) => name);
     named = named.map(({ key, name }) => ({ key, name: sharers.get(name)?.length === 1 ? name : rename(key) }));
   }
@@ -50,8 +61,15 @@ const SAFE_INPUT = /^[\w.-]{1,64}$/;
 /** An input's own name if it is safe and free, else the nearest that is. `prefix` tells namesakes apart. */
 export function inputName(wanted: string, taken: Set<string>, prefix: string): string {
   const safe = SAFE_INPUT.test(wanted) && wanted !== '__proto__';
-  const plain = safe ? wanted : wanted.replace(/[^\w.-]+/g, '_').slice(0, 50).replace(/^_+|_+$/g, '') || 'field';
-  const name = [plain, `${prefix}_${plain}`.slice(0, 64)].find((free) => !taken.has(free)) ?? `${plain.slice(0, 50)}_${digest(prefix + wanted)}`;
+  const plain = safe
+    ? wanted
+    : wanted
+        .replace(/[^\w.-]+/g, '_')
+        .slice(0, 50)
+        .replace(/^_+|_+$/g, '') || 'field';
+  const name =
+    [plain, `${prefix}_${plain}`.slice(0, 64)].find((free) => !taken.has(free)) ??
+    `${plain.slice(0, 50)}_${digest(prefix + wanted)}`;
   taken.add(name);
   return name;
 }

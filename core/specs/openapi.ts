@@ -65,7 +65,8 @@ function suppliedOf(root: JsonObject, references: References, { supplied = [] }:
     const scheme = ifReadable(() => references.follow(node));
     const name = textIn(scheme?.name).toLowerCase();
     // A second key in the query stays an input, as a connection has nowhere else to hold it.
-    if (scheme?.type === 'apiKey' && scheme.in !== 'query') headers.add(scheme.in === 'cookie' ? `cookie ${name}` : name);
+    if (scheme?.type === 'apiKey' && scheme.in !== 'query')
+      headers.add(scheme.in === 'cookie' ? `cookie ${name}` : name);
   }
   return { headers, query, hasCredential: headers.has('authorization') };
 }
@@ -86,7 +87,11 @@ class Compiler {
     this.#schemas = new Schemas(this.#shapes);
     this.#supplied = suppliedOf(root, references, context);
     this.#swagger = root.openapi === undefined;
-    const usual = serverOf(this.#swagger ? [{ url: `//host/${textIn(root.basePath)}` }] : listIn(root.servers), context, url);
+    const usual = serverOf(
+      this.#swagger ? [{ url: `//host/${textIn(root.basePath)}` }] : listIn(root.servers),
+      context,
+      url,
+    );
     this.#serverOf = (servers) => (servers.length > 0 ? serverOf(servers, context, url, true) : usual);
   }
 
@@ -128,7 +133,9 @@ class Compiler {
         summary: title,
         description: prose,
         tags: textsIn(operation.tags),
-        parameters: parameters.filter(({ plan }) => plan.in !== 'header').map(({ field }) => searchField(this.#shapes, field)),
+        parameters: parameters
+          .filter(({ plan }) => plan.in !== 'header')
+          .map(({ field }) => searchField(this.#shapes, field)),
         body: ifReadable(() => body && searchBody(this.#shapes, body.whole.node)),
         ...ifReadable(() => searchReply(this.#shapes, reply?.schema)),
         deprecated,
@@ -138,7 +145,9 @@ class Compiler {
 
   /** The path item's parameters, overridden by the operation's own. */
   #declared(item: JsonObject, operation: JsonObject): JsonObject[] {
-    const all = [...listIn(item.parameters), ...listIn(operation.parameters)].map((node) => this.#references.follow(node));
+    const all = [...listIn(item.parameters), ...listIn(operation.parameters)].map((node) =>
+      this.#references.follow(node),
+    );
     const identity = ({ in: location, name }: JsonObject) =>
       location === 'body' ? 'body' : `${location} ${location === 'header' ? textIn(name).toLowerCase() : name}`;
     return [...new Map(all.map((parameter) => [identity(parameter), parameter])).values()];
@@ -146,8 +155,11 @@ class Compiler {
 
   #reply(operation: JsonObject): { mediaTypes: string[]; schema: unknown } {
     const responses = objectIn(operation.responses);
-    const response = this.#references.follow(responses[Object.keys(responses).find((code) => code[0] === '2') ?? 'default']);
-    if (this.#swagger) return { mediaTypes: textsIn(operation.produces ?? this.#root.produces), schema: response.schema };
+    const response = this.#references.follow(
+      responses[Object.keys(responses).find((code) => code[0] === '2') ?? 'default'],
+    );
+    if (this.#swagger)
+      return { mediaTypes: textsIn(operation.produces ?? this.#root.produces), schema: response.schema };
     const content = objectIn(response.content);
     const mediaTypes = Object.keys(content);
     return { mediaTypes, schema: objectIn(content[mediaTypes.find(isJsonType) ?? '']).schema };

@@ -29,13 +29,15 @@ const COLLECTIONS = new Map<unknown, Style>([
   ['pipes', 'pipeDelimited'],
   ['tsv', 'tabDelimited'],
 ]);
-const TRANSPORT_HEADER = /^(accept(-encoding)?|authorization|content-(type|length)|host|connection|transfer-encoding|expect|upgrade)$/;
+const TRANSPORT_HEADER =
+  /^(accept(-encoding)?|authorization|content-(type|length)|host|connection|transfer-encoding|expect|upgrade)$/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** A parameter's or a form field's style, as OpenAPI 3 or Swagger 2 declares it. */
 export function serializationOf(node: JsonObject, location: ParameterPlan['in'], swagger: boolean): Serialization {
   const [usual = 'form'] = STYLES[location];
-  if (swagger) return { style: COLLECTIONS.get(node.collectionFormat) ?? usual, explode: node.collectionFormat === 'multi' };
+  if (swagger)
+    return { style: COLLECTIONS.get(node.collectionFormat) ?? usual, explode: node.collectionFormat === 'multi' };
   const style = STYLES[location].find((known) => known === node.style) ?? usual;
   return { style, explode: typeof node.explode === 'boolean' ? node.explode : style === 'form' };
 }
@@ -44,7 +46,9 @@ function isSupplied(name: string, location: ParameterPlan['in'], supplied: Suppl
   const lower = name.toLowerCase();
   if (location === 'query') return supplied.query.has(lower);
   if (location === 'cookie') return supplied.headers.has(`cookie ${lower}`);
-  return location === 'header' && (TRANSPORT_HEADER.test(lower) || supplied.headers.has(lower) || !HEADER_NAME.test(name));
+  return (
+    location === 'header' && (TRANSPORT_HEADER.test(lower) || supplied.headers.has(lower) || !HEADER_NAME.test(name))
+  );
 }
 
 /** Slack's spec, for one, demands a `token` that the connection's credential makes needless. */
@@ -52,14 +56,22 @@ export const standsForCredential = (name: string, { hasCredential }: Supplied): 
   hasCredential && /^(token|access_token)$/i.test(name);
 
 /** The inputs among an operation's parameters: those of its path in their order, then the others. */
-export function parametersOf(path: string, declared: JsonObject[], swagger: boolean, shapes: Shapes, supplied: Supplied): Parameter[] {
+export function parametersOf(
+  path: string,
+  declared: JsonObject[],
+  swagger: boolean,
+  shapes: Shapes,
+  supplied: Supplied,
+): Parameter[] {
   const template = path.replace(/[?#].*/s, '');
   if (/[{}]/.test(template.replace(/\{[^{}]+\}/g, ''))) throw cannotCompile('Its path has an unmatched brace.');
   const inPath = new Set([...template.matchAll(/\{\+?([^{}]+?)\+?\}/g)].map(([, name]) => name));
   const nodes = [
     // A spec that forgets to declare a path's parameter still needs it.
     ...[...inPath].map((name) => ({
-      ...(declared.find((node) => node.in === 'path' && textIn(node.name).replace(/\+$/, '') === name) ?? { type: 'string' }),
+      ...(declared.find((node) => node.in === 'path' && textIn(node.name).replace(/\+$/, '') === name) ?? {
+        type: 'string',
+      }),
       name,
       in: 'path',
     })),
@@ -72,12 +84,16 @@ export function parametersOf(path: string, declared: JsonObject[], swagger: bool
     const location = LOCATIONS.find((known) => known === node.in);
     if (!name || !location) {
       if (node.required !== true) return [];
-      throw cannotCompile(`Its required parameter ${name || 'with no name'} is not in the path, query, a header or a cookie.`);
+      throw cannotCompile(
+        `Its required parameter ${name || 'with no name'} is not in the path, query, a header or a cookie.`,
+      );
     }
     if (isSupplied(name, location, supplied)) return [];
     const [mediaType, content] = Object.entries(objectIn(node.content))[0] ?? [];
     const schema = node.schema ?? objectIn(content).schema ?? node;
-    const how: Serialization = mediaType?.includes('json') ? { style: 'json', explode: false } : serializationOf(node, location, swagger);
+    const how: Serialization = mediaType?.includes('json')
+      ? { style: 'json', explode: false }
+      : serializationOf(node, location, swagger);
     const needed = location === 'path' || (node.required === true && !standsForCredential(name, supplied));
     const { enum: values, keywords } = shapes.of(schema);
     const usual = values?.length === 1 ? values[0] : location === 'header' ? keywords.default : undefined;

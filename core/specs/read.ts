@@ -33,7 +33,8 @@ async function locate({ text, specUrl, baseUrl, hosts }: SpecRequest, send: Send
   const url = specUrl ? (URL.parse(specUrl.trim(), baseUrl) ?? undefined) : undefined;
   if (specUrl && !url) throw unreadable(`"${specUrl}" is not an address. Give the spec's whole https address.`);
   if (text !== undefined) {
-    if (text.length > limits.specs.bytes) throw unreadable(`The spec is over ${limits.specs.bytes} bytes. Give the part of it that you need.`);
+    if (text.length > limits.specs.bytes)
+      throw unreadable(`The spec is over ${limits.specs.bytes} bytes. Give the part of it that you need.`);
     return sourceOf(text, 'The spec', url);
   }
   if (!url) return discover(baseUrl, send);
@@ -44,7 +45,8 @@ async function locate({ text, specUrl, baseUrl, hosts }: SpecRequest, send: Send
   if (owned && isEndpoint && !isHtml(fetched.text) && hintsAtGraphql(fetched)) return introspect(send, url);
   if (fetched.status !== 200) {
     const { status } = fetched;
-    const next = status === 401 || status === 403 ? "Check the connection's secret, or paste the spec." : 'Check its address.';
+    const next =
+      status === 401 || status === 403 ? "Check the connection's secret, or paste the spec." : 'Check its address.';
     throw unreadable(`The spec at ${url.href} answered ${status}. ${next}`, { status });
   }
   return sourceOf(fetched.text, `The spec at ${url.href}`, fetched.url);
@@ -72,7 +74,9 @@ export async function readSpec(request: SpecRequest, send: Send): Promise<Spec> 
   const { texts, ...compiled } = await compile(source, request, send);
   if (compiled.operations.length === 0) {
     const [first] = compiled.skipped;
-    const why = first ? `None of the spec's operations can be used. ${first.key}: ${first.reason}` : 'The spec has no operations.';
+    const why = first
+      ? `None of the spec's operations can be used. ${first.key}: ${first.reason}`
+      : 'The spec has no operations.';
     throw unreadable(`${why} Give another spec, or docs.`, { skipped: compiled.skipped.length });
   }
   const hash = createHash('sha256');

@@ -52,7 +52,8 @@ export class References {
     let bytes = text.length;
     const read = async (file: string) => {
       try {
-        if (!URL.canParse(file)) throw new Error('a pasted spec has no address to find it from; bundle it into one file');
+        if (!URL.canParse(file))
+          throw new Error('a pasted spec has no address to find it from; bundle it into one file');
         if (!/^https?:/.test(file)) throw new Error('only http and https references are followed');
         const fetched = await fetchText(send, new URL(file));
         if (fetched.status !== 200) throw new Error(`it answered ${fetched.status}`);

@@ -123,11 +123,15 @@ export class Schemas {
     if (types?.includes('array')) {
       // Some clients refuse an array that has no `items`.
       const again = drawing.within.has(shape.items) || depth < 0;
-      schema.items = again ? {} : this.#inside(shape.items, drawing, () => this.#child(shape.items, depth > 0 ? depth : -1, drawing));
+      schema.items = again
+        ? {}
+        : this.#inside(shape.items, drawing, () => this.#child(shape.items, depth > 0 ? depth : -1, drawing));
     }
     const { choices } = shape;
     if (choices && !drawing.within.has(choices) && depth >= 0) {
-      const drawn = this.#inside(choices, drawing, () => choices.map((node) => this.#child(node, depth > 0 ? depth : -1, drawing)));
+      const drawn = this.#inside(choices, drawing, () =>
+        choices.map((node) => this.#child(node, depth > 0 ? depth : -1, drawing)),
+      );
       // Always `anyOf`: vendors' choices overlap, and more so once their detail is cut.
       const distinct = [...new Map(drawn.map((choice) => [JSON.stringify(choice), choice])).values()];
       if (drawn.every((choice) => choice.type || choice.enum || choice.anyOf || choice.properties)) {
@@ -145,7 +149,11 @@ export class Schemas {
     }
     const fields = this.#shapes.writable(shape);
     if (depth <= 0) {
-      if (fields.length > 0) schema.description = listed('Fields:', fields.map(([name]) => name));
+      if (fields.length > 0)
+        schema.description = listed(
+          'Fields:',
+          fields.map(([name]) => name),
+        );
       return;
     }
     this.#inside(properties, drawing, () => {

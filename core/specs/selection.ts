@@ -26,7 +26,8 @@ export const fieldsOf = (type: GraphQLNamedType): OutputField[] =>
   isObjectType(type) || isInterfaceType(type) ? Object.values(type.getFields()) : [];
 
 const isFree = (field: OutputField) => !field.deprecationReason && !field.args.some(isRequiredArgument);
-const leavesOf = (type: GraphQLNamedType) => fieldsOf(type).filter((field) => isFree(field) && isLeafType(getNamedType(field.type)));
+const leavesOf = (type: GraphQLNamedType) =>
+  fieldsOf(type).filter((field) => isFree(field) && isLeafType(getNamedType(field.type)));
 
 function labelsOf(type: GraphQLNamedType): OutputField[] {
   const leaves = leavesOf(type);
@@ -52,7 +53,8 @@ export function defaultSelection(schema: GraphQLSchema, type: GraphQLNamedType, 
   if (isUnionType(type)) return unionSelection(type.getTypes());
   const leaves = leavesOf(type);
   const kept = new Set([...labelsOf(type), ...leaves].slice(0, MOST_LEAVES));
-  const isEnvelope = depth === 0 && (leaves.length === 0 || /(Payload|Response|Result|Page|Connection)$/.test(type.name));
+  const isEnvelope =
+    depth === 0 && (leaves.length === 0 || /(Payload|Response|Result|Page|Connection)$/.test(type.name));
   const hasNodes = fieldsOf(type).some(({ name }) => name === 'nodes');
   const branches = fieldsOf(type)
     .filter((field) => isFree(field) && !isLeafType(getNamedType(field.type)) && !(hasNodes && field.name === 'edges'))

@@ -13,19 +13,32 @@ function pathOf(server: JsonObject, typed: string[], specUrl: URL | undefined): 
   };
   const fill = (text: string) => text.replace(/\{([^{}]*)\}/g, (_match, name: string) => defaultOf(name));
   // A leading variable may hold the scheme and host, and some specs leave the scheme out.
-  const url = textIn(server.url).trim().replace(/^\{[^{}]*\}/, fill);
-  const path = url.replace(/^(([^/]*:)?\/\/|(?=[\w-]+(\.[\w-]+)*(\.[a-z]{2,}|:\d+)(\/|$)))[^/]*/i, '').replace(/[?#].*/, '');
+  const url = textIn(server.url)
+    .trim()
+    .replace(/^\{[^{}]*\}/, fill);
+  const path = url
+    .replace(/^(([^/]*:)?\/\/|(?=[\w-]+(\.[\w-]+)*(\.[a-z]{2,}|:\d+)(\/|$)))[^/]*/i, '')
+    .replace(/[?#].*/, '');
   const template = segmentsOf(path);
   const offset = typed.length - template.length;
-  const typedOver = offset >= 0 && template.every((segment, index) => segment.includes('{') || segment === typed[offset + index]);
+  const typedOver =
+    offset >= 0 && template.every((segment, index) => segment.includes('{') || segment === typed[offset + index]);
   const filled = typedOver ? `/${typed.slice(offset).join('/')}` : fill(path);
   const relative = url !== '' && path === url && !filled.startsWith('/');
-  const resolved = URL.parse(relative ? filled : `/${segmentsOf(filled).join('/')}`, `http://spec${specUrl?.pathname ?? '/'}`);
+  const resolved = URL.parse(
+    relative ? filled : `/${segmentsOf(filled).join('/')}`,
+    `http://spec${specUrl?.pathname ?? '/'}`,
+  );
   return resolved?.pathname.replace(/\/$/, '') ?? '';
 }
 
 /** Of a spec's servers, the one that the connection means. Its host counts only if it is one of the connection's. */
-export function serverOf(servers: unknown[], { baseUrl, hosts }: SpecContext, specUrl: URL | undefined, ofOperation = false): Server {
+export function serverOf(
+  servers: unknown[],
+  { baseUrl, hosts }: SpecContext,
+  specUrl: URL | undefined,
+  ofOperation = false,
+): Server {
   const base = new URL(baseUrl);
   const typed = segmentsOf(base.pathname);
   const offers = servers.map(objectIn).map((server) => {

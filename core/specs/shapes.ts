@@ -80,7 +80,10 @@ function merge(first: Shape, second: Shape): Shape {
     properties,
     items: both(first.items, second.items),
     choices: second.choices ?? first.choices,
-    required: first.required && second.required ? [...new Set([...first.required, ...second.required])] : (second.required ?? first.required),
+    required:
+      first.required && second.required
+        ? [...new Set([...first.required, ...second.required])]
+        : (second.required ?? first.required),
     name: first.name ?? second.name,
     dangling: first.dangling ?? second.dangling,
   };
@@ -114,7 +117,9 @@ export class Shapes {
 
   /** Fields that a request may hold. */
   writable({ properties }: Shape): [name: string, node: unknown][] {
-    return Object.entries(properties ?? {}).filter(([name, node]) => name !== '__proto__' && this.of(node).keywords.readOnly !== true);
+    return Object.entries(properties ?? {}).filter(
+      ([name, node]) => name !== '__proto__' && this.of(node).keywords.readOnly !== true,
+    );
   }
 
   /** Also as draft 3 said it, on the field. */
@@ -145,7 +150,9 @@ export class Shapes {
     if (!only) return rest;
     if (shapes.length === 1) return merge(only, rest);
     if (shapes.every((choice) => choice.enum)) {
-      const types = shapes.every((choice) => choice.types) ? [...new Set(shapes.flatMap((choice) => choice.types ?? []))] : undefined;
+      const types = shapes.every((choice) => choice.types)
+        ? [...new Set(shapes.flatMap((choice) => choice.types ?? []))]
+        : undefined;
       return { ...rest, types: shape.types ?? types, enum: [...new Set(shapes.flatMap((choice) => choice.enum))] };
     }
     const addsNothing = (choice: Shape) =>
@@ -165,4 +172,6 @@ export const typesOf = ({ types, properties, items, choices }: Shape): JsonType[
 export const isFile = ({ keywords }: Shape): boolean =>
   keywords.type === 'file' ||
   keywords.format === 'binary' ||
-  (typeof keywords.contentMediaType === 'string' && !keywords.contentEncoding && !/json|^text/.test(keywords.contentMediaType));
+  (typeof keywords.contentMediaType === 'string' &&
+    !keywords.contentEncoding &&
+    !/json|^text/.test(keywords.contentMediaType));

@@ -15,14 +15,23 @@ const OPENAPI_KEY = /^["']?(openapi|swagger)["']?\s*:/m;
 /** Tells which kind of spec a text is, or refuses it by saying what it is instead. `what` names it. */
 export async function sourceOf(text: string, what: string, url?: URL): Promise<Source> {
   const isJson = /^\s*\{/.test(text);
-  if (!isJson && !OPENAPI_KEY.test(text) && !/^\s*</.test(text) && SDL.test(text)) return { kind: 'graphql', schema: text, text, url };
+  if (!isJson && !OPENAPI_KEY.test(text) && !/^\s*</.test(text) && SDL.test(text))
+    return { kind: 'graphql', schema: text, text, url };
   const root = objectIn(await parseDocument(text, what));
   const introspected = isObject(root.data) ? root.data : root;
   if (isObject(introspected.__schema)) return { kind: 'graphql', schema: introspected, text, url };
   if (/^[23]/.test(String(root.openapi ?? root.swagger))) return { kind: 'openapi', root, text, url };
-  const other = root.swaggerVersion ? 'Swagger 1' : root.asyncapi ? 'AsyncAPI' : root.item && root.info ? 'a Postman collection' : undefined;
+  const other = root.swaggerVersion
+    ? 'Swagger 1'
+    : root.asyncapi
+      ? 'AsyncAPI'
+      : root.item && root.info
+        ? 'a Postman collection'
+        : undefined;
   const is = other ? `is ${other}` : 'has no "openapi" or "swagger" version';
-  throw unreadable(`${what} ${is}. Give an OpenAPI 2.0, 3.0 or 3.1 spec or a GraphQL schema, or set it as the connection's docs.`);
+  throw unreadable(
+    `${what} ${is}. Give an OpenAPI 2.0, 3.0 or 3.1 spec or a GraphQL schema, or set it as the connection's docs.`,
+  );
 }
 
 /** Whether the reply to a GET sounds like a GraphQL server's. */
@@ -32,7 +41,12 @@ export const hintsAtGraphql = ({ text }: Fetched): boolean =>
 export async function introspect(send: Send, url: URL, signal?: AbortSignal): Promise<Source> {
   const { introspectionQuery: query } = await import('./graphql.ts');
   const headers = { accept: 'application/json', 'content-type': 'application/json' };
-  const { status, text } = await fetchText(send, url, { method: 'POST', headers, body: JSON.stringify({ query }), signal });
+  const { status, text } = await fetchText(send, url, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify({ query }),
+    signal,
+  });
   const { data, errors } = objectIn(tryJson(text));
   if (isObject(data) && isObject(data.__schema)) return { kind: 'graphql', schema: data, text, url, endpoint: url };
   const said = brief(objectIn(listIn(errors)[0]).message, 200);

@@ -11,7 +11,10 @@ export function brief(value: unknown, length: number): string {
   const text = value
     .slice(0, 2 * length + 200)
     .replace(/!?\[([^[\]]*)\]\([^()]*\)/g, '$1')
-    .replace(/<\/?(?:a|b|i|p|br|em|strong|code|div|span|ul|ol|li|h\d|note|important)(?: [^<>]*)?\/?>|\[![A-Z]+\]|^> ?/gm, ' ')
+    .replace(
+      /<\/?(?:a|b|i|p|br|em|strong|code|div|span|ul|ol|li|h\d|note|important)(?: [^<>]*)?\/?>|\[![A-Z]+\]|^> ?/gm,
+      ' ',
+    )
     .replace(/[\s\0]{2,}|[\t\n\r\0]/g, ' ')
     .trim();
   if (text.length <= length) return text.toWellFormed();
