@@ -48,19 +48,10 @@ async function installFromConda(programs) {
     stop(`cannot create ${cacheFolder}. Set XDG_CACHE_HOME to a folder that you can write.`);
   }
   const packages = programs.flatMap(({ conda }) => conda ?? []);
-  if (
-    !succeeds([
-      installer,
-      'create',
-      '--yes',
-      '--prefix',
-      prefix,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      ...packages,
-    ])
-  ) {
+  const channel = ['--override-channels', '-c', 'conda-forge'];
+  // The jail may run these programs as another user.
+  process.umask(0o022);
+  if (!(await succeeds([installer, 'create', '--yes', '--prefix', prefix, ...channel, ...packages]))) {
     rmSync(prefix, { recursive: true, force: true });
     stop(`${installer} could not install ${names(programs)}. Mend what it reports above, or put them on PATH.`);
   }
