@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import { limits } from '../../../proto/limits.ts';
-import { addressOf } from './address.ts';
+import { resolveUrl } from '../address.ts';
 import type { Events } from './events.ts';
 import type { Start } from './messages.ts';
 
@@ -35,6 +35,9 @@ export function servicesFor(start: Start, events: Events, logs: string[]): (call
   let draws = 0;
   let logRoom = limits.sandbox.logLength;
   const draw = () => hash('sha256', `${start.seed}/${draws++}`);
+  // With no path, it is the base URL itself, as a GraphQL endpoint is.
+  const urlOf = (address: string) =>
+    /^(\?|$)/.test(address) ? new URL(address, start.baseUrl) : resolveUrl(start.baseUrl, address);
   const textOf = (id: number) => utf8.decode(events.reply(id).body);
 
   const services = {
@@ -65,12 +68,6 @@ export function servicesFor(start: Start, events: Events, logs: string[]): (call
     atob,
     btoa,
   };
-
-  function urlOf(address: string): URL {
-    const url = addressOf(address, start.baseUrl);
-    if (!url) throw new TypeError(`"${address.slice(0, 200)}" is not a path or a URL.`);
-    return url;
-  }
 
   return (call) => {
     const [name, ...values] = JSON.parse(call) as [string, ...number[]];
