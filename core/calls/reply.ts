@@ -80,7 +80,7 @@ function wordsIn(data: unknown, depth = 0): string {
   return [...new Set([main, wordsIn(data.errors, depth + 1)])].filter(Boolean).join(': ');
 }
 
-function retryAfterOf({ headers }: Reply): number | undefined {
+export function retryAfterOf({ headers }: Pick<Reply, 'headers'>): number | undefined {
   const given = String(headers['retry-after'] ?? '').trim();
   const seconds = /^[\d.]+$/.test(given) ? Number(given) : (Date.parse(given) - Date.now()) / second;
   return Number.isFinite(seconds) ? Math.max(0, Math.ceil(seconds)) : undefined;

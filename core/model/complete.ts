@@ -1,6 +1,7 @@
 import type { APICallError } from 'ai';
 import { isRefusal, messageOf, Refusal } from '../../proto/errors.ts';
-import { limits, second } from '../../proto/limits.ts';
+import { limits } from '../../proto/limits.ts';
+import { retryAfterOf } from '../calls/reply.ts';
 import { boundedFetch } from '../egress/bounded-fetch.ts';
 import type { Egress } from '../egress/egress.ts';
 import { type Endpoint, languageModel } from './endpoint.ts';
@@ -99,13 +100,6 @@ function answeredWith(error: APICallError, endpoint: Endpoint): Refusal {
   return new Refusal(
     'model_failed',
     `${new URL(endpoint.baseUrl).host} answered ${status} (${said(error, endpoint)}). ${retryable ? 'Try again later.' : check}`,
-    { retryable, status, retryAfter: secondsIn(error.responseHeaders?.['retry-after']) },
+    { retryable, status, retryAfter: retryAfterOf({ headers: error.responseHeaders ?? {} }) },
   );
-}
-
-/** `Retry-After` holds seconds or a date. */
-function secondsIn(header: string | undefined): number | undefined {
-  if (!header) return undefined;
-  const seconds = /^[\d.]+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / second;
-  return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
 }
