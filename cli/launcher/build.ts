@@ -61,7 +61,16 @@ async function buildIfStale(part: Part): Promise<void> {
   writeFileSync(stamp, current);
 }
 
+/** tsc leaves the output of a deleted source, and a migration would run just by being there. */
+function removeLeftovers(): void {
+  for (const file of globSync(`${server}/**/*.js`, { cwd: join(root, 'dist') })) {
+    const hasSource = [file, file.replace(/js$/, 'ts')].some((source) => existsSync(join(root, source)));
+    if (!hasSource) rmSync(join(root, 'dist', file));
+  }
+}
+
 /** Builds each part whose sources have changed since it was last built. */
 export async function build(): Promise<void> {
+  removeLeftovers();
   await Promise.all(parts.filter(({ entry }) => existsSync(join(root, entry))).map(buildIfStale));
 }

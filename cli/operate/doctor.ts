@@ -1,5 +1,10 @@
 import { existsSync } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { migrationsList } from '../../api/database/migrations.ts';
+import { removeJailed } from '../../core/jail/cell.ts';
+import { Jail } from '../../core/jail/jail.ts';
 import { type Environment, readEnvironment } from '../../proto/environment.ts';
 import { messageOf } from '../../proto/errors.ts';
 import { hasDatabase, isEmpty, withDatabase } from '../data/database.ts';
@@ -11,6 +16,8 @@ import { requireFreePort } from '../serve/ports.ts';
 
 /** Says what it found, or throws what is wrong and how to mend it. */
 type Check = (settings: Environment, data: DataFolder) => Promise<string>;
+
+const scratch = () => mkdtemp(join(tmpdir(), 'graft-doctor-'));
 
 function fail(message: string): never {
   throw new Error(message);
@@ -59,6 +66,23 @@ const checks: Record<string, Check> = {
     if (silent.length > 0)
       fail(`No answer from: ${silent.join(', ')}. See Graft's output and the logs in ${data.path}.`);
     return `running at ${running.url}; the database, Temporal and a worker answer`;
+  },
+
+  async jail() {
+    if (process.platform === 'linux' && !locate('bwrap')) return 'not checked until bubblewrap is installed';
+    const [workDir, dir] = [await scratch(), await scratch()];
+    try {
+      const jail = new Jail({ workDir, hidden: [] });
+      const result = await jail.runTests({
+        dir,
+        test: 'true',
+        install: '',
+        policy: { allowedHosts: [], ownPorts: [] },
+      });
+      return result.verdict === 'passed' ? "can run a copy's tests" : fail(result.message);
+    } finally {
+      await Promise.all([workDir, dir].map(removeJailed));
+    }
   },
 
   async model({ GRAFT_MODEL_PROVIDER }) {
