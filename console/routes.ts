@@ -16,6 +16,10 @@ export default [
       route('connections/:id', 'screens/connections/connection.tsx'),
       route('tools/:id', 'screens/connections/tool.tsx'),
       route('jobs/:id', 'screens/jobs/job.tsx'),
+      route('copies', 'screens/copies/copies.tsx'),
+      route('copies/:id', 'screens/copies/copy.tsx'),
+      route('syncs/:id', 'screens/copies/sync.tsx'),
+      route('conflicts/:id', 'screens/copies/conflict.tsx'),
       route('settings', 'screens/settings/settings.tsx', [
         index('screens/settings/tokens.tsx'),
         route('account', 'screens/settings/account.tsx'),

@@ -19,6 +19,8 @@ const FormState = createContext<{ outcome?: Outcome; sent?: FormData }>({});
 /** How the enclosing form's last submission ended. */
 export const useOutcome = <Result,>() => use(FormState).outcome as Outcome<Result> | undefined;
 
+export const useSending = () => !!use(FormState).sent;
+
 export interface FormProps<Result> {
   /** Names the handler among the route's `intents`. */
   intent: string;
