@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { awaitingApproval } from './actions.ts';
 import { capability, id } from './capability.ts';
 import { limits } from './limits.ts';
 
@@ -45,6 +44,16 @@ export type Version = z.infer<typeof version>;
 /** Null where the file does not exist on that side; absent when it is too large to come whole. */
 const content = z.string().nullable().optional();
 
+/** Where the two sides differ, with the lines around it. */
+const hunk = z.object({
+  line: z.number(),
+  above: z.string(),
+  before: z.string(),
+  changed: z.string(),
+  release: z.string(),
+  below: z.string(),
+});
+
 const detail = {
   /** The change's reason: its commit's subject and body. */
   reason: z.string(),
@@ -55,15 +64,15 @@ const detail = {
 
 export const conflictView = pendingConflict.extend({
   ...detail,
-  /** How every version here is written. Files that are not UTF-8 come as base64. */
-  encoding: z.enum(['utf8', 'base64']),
+  /** What happened, and what an answer can be. */
+  text: z.string(),
+  /** How every version here is written. Text is handed back as text, whatever its encoding. */
+  encoding: z.enum(['utf8', 'latin1', 'base64']),
   before: content,
   changed: content,
   release: content,
   merged: content,
-  hunks: z
-    .array(z.object({ line: z.number(), before: z.string(), changed: z.string(), release: z.string() }))
-    .optional(),
+  hunks: z.array(hunk).optional(),
   /** For a large file: how many parts each version has. */
   parts: z.partialRecord(version, z.number()).optional(),
   /** Why the last resolution was not taken: the failing tests' output, or the person's no. */
@@ -111,8 +120,9 @@ export const submitResolution = capability({
     encoding: z.enum(['utf8', 'base64']).optional(),
     path: z.string().max(limits.copies.settingLength).optional().describe('To put the file elsewhere'),
     delete: z.boolean().optional(),
+    drop: z.boolean().optional().describe('To leave the whole change out. Ask the person first'),
   }),
-  output: z.union([answered, awaitingApproval]),
+  output: answered,
 });
 
 export const answerQuestion = capability({

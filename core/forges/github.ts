@@ -1,7 +1,7 @@
 import { Octokit } from '@octokit/core';
 import { z } from 'zod';
 import { isRefusal, messageOf, Refusal } from '../../proto/errors.ts';
-import { limits } from '../../proto/limits.ts';
+import { boundedFetch } from '../egress/bounded-fetch.ts';
 import type { Forge, ForgeAccess, PullRequests } from './forge.ts';
 import { type ForgeReply, pullRequestOf, pullRequestReply, readReply, repositoryReply } from './replies.ts';
 
@@ -20,13 +20,13 @@ function replyIn(error: unknown): ForgeReply {
 }
 
 export function githubForge(access: ForgeAccess): Forge {
-  const { baseUrl, credential, egress } = access;
+  const { baseUrl, credential, egress, signal } = access;
   const [owner, repo] = access.repo.split('/');
   const octokit = new Octokit({ baseUrl: githubApiUrl(baseUrl), auth: credential?.secret, userAgent: 'graft' });
 
+  const request = { fetch: boundedFetch(egress, {}), signal };
+
   function send(method: string, path: string, parameters: object = {}): Promise<ForgeReply> {
-    const timeout = AbortSignal.timeout(limits.egress.replyMs);
-    const request = { fetch: egress.fetch, signal: AbortSignal.any([timeout, access.signal ?? timeout]) };
     return octokit
       .request(`${method} /repos/{owner}/{repo}${path}`, { ...parameters, owner, repo, request })
       .catch(replyIn);
