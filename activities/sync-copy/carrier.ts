@@ -45,7 +45,11 @@ export class Carrier {
       });
     }
     const { tip, base } = location;
-    const { fork, release } = await this.locator.fetch(work, location);
+    const [{ fork, release }] = await Promise.all([
+      this.locator.fetch(work, location),
+      // Known before the fetch can fail, so that the watch does not try the same again.
+      sync.tip || this.syncs.record(sync, { tip, base, release: location.release }),
+    ]);
     if (!release) return this.rest(sync, work, fork, location);
 
     const aimed = { ...sync, tip, base, release };
@@ -85,7 +89,8 @@ export class Carrier {
   private async carry(sync: Aimed, { copy, cache }: Workspace, fork: Fork): Promise<'carried' | Referral | Turn> {
     const { release, tip } = sync;
     const decided = await this.stops.decided(copy.id);
-    const result = await carry(cache, { ...fork, release, decisions: decided.map(({ decision }) => decision) });
+    const decisions = decided.map(({ decision }) => decision);
+    const result = await carry(cache, { ...fork, release, decisions, testCommand: copy.testCommand ?? undefined });
     const open = () => this.stops.inState(copy.id, 'open');
     const questions = await reasonQuestions(cache, { base: fork.base, release, changes: result.changes }, { decided, open });
     const stops = [...questions, ...(result.state === 'stuck' ? result.stops : [])];

@@ -16,7 +16,7 @@ import type { Workspace } from './workspace.ts';
 /** A commit, and the release whose tag its checkout has. */
 export interface Revision {
   commit: string;
-  release: Tag;
+  release?: Tag;
 }
 
 /** Runs a copy's untrusted commands, each in a checkout of its own that is then thrown away. */

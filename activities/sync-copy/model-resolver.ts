@@ -84,6 +84,7 @@ export class ModelResolver {
           await this.stops.raise(sync, [{ detail: reasonQuestion(change, sync.release, answer.evidence), change }]);
           return 'asked';
         }
+        if (conflict.kind === 'tests' && answer.content === task.merged) return 'refused';
         await this.stops.decide(stop, resolveConflict(conflict, answer), { kind: 'model', name: 'the model' });
         return 'resolved';
       } catch (error) {

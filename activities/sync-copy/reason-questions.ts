@@ -9,11 +9,11 @@ const CHANGELOGS = ['change', 'history', 'news', 'release'].map((name) => `:(ica
 /** What upstream says that a release brings: its commit messages, and the lines added to its changelog. */
 async function newsOf(repo: Repository, base: string, release: string): Promise<string[]> {
   const [log, diff] = await Promise.all([
-    repo.bytes(['log', '-z', '--no-merges', '--format=%B', `${base}..${release}`]),
+    repo.messagesBetween(base, release),
     repo.lines(['diff-tree', '-r', '-p', '-U0', base, release, '--', ...CHANGELOGS]),
   ]);
   const added = diff.filter((line) => /^\+(?!\+\+)/.test(line)).map((line) => line.slice(1));
-  return [...log.toString().split(/\0|\n\n/), ...added].map((text) => text.replace(/\s+/g, ' ').trim());
+  return [...log.flatMap(({ message }) => message.split('\n\n')), ...added].map((text) => text.replace(/\s+/g, ' ').trim());
 }
 
 /** Asks about each change whose reason says to drop it if upstream does something that upstream seems to have done. */

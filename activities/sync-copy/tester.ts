@@ -28,8 +28,8 @@ export class Tester {
     const edits = unapproved(sync, copy);
     if (edits.length > 0) {
       const paths = edits.map(({ path }) => `:(literal)${path}`);
-      const diff = await cache.bytes(['diff-tree', '-r', '-p', '--text', sync.start, sync.commit, '--', ...paths]);
-      return this.asks.forEdits(sync, copy, edits, diff.toString().replaceAll('\0', '␀'));
+      const diff = await cache.diff(sync.start, sync.commit, paths);
+      return this.asks.forEdits(sync, copy, edits, diff.replaceAll('\0', '␀'));
     }
     const command = copy.testCommand ?? (await this.detect(work, sync.tip));
     if (!command && !(copy.acceptUntested && isClean(sync))) return this.asks.forTests(sync, copy, isClean(sync));

@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import type { NotedChange, TestRun } from '../../api/copies/entities.ts';
 import { Stops } from '../../api/copies/stops.ts';
 import { Syncs, type Turn } from '../../api/copies/syncs.ts';
-import { baseName } from '../../api/copies/views.ts';
 import { fixableFiles } from '../../core/git/amend.ts';
 import { short } from '../../core/git/repository.ts';
 import { limits } from '../../proto/limits.ts';
@@ -61,7 +60,9 @@ export class Tracer {
     await this.syncs.record(sync, {}, 'Looking for the change that breaks the tests.');
     const fails = async (revision: Revision) => (await this.jailer.test(work, revision, command)).verdict !== 'passed';
     const failsAt = (commit: string) => fails({ commit, release: sync.release });
-    const failedBefore = await fails({ commit: sync.tip, release: { name: baseName(sync.base), commit: sync.base.commit } });
+    const { tag, commit } = sync.base;
+    const tagged = tag && (await work.cache.has(commit));
+    const failedBefore = await fails({ commit: sync.tip, release: tagged ? { name: tag, commit } : undefined });
     if (failedBefore && (await failsAt(sync.start))) return { failedBefore };
 
     // The release alone is tried last, since the tests themselves may come with a change.

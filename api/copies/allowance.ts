@@ -3,7 +3,6 @@ import { getUsage } from '../../proto/copies.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { Database } from '../database/database.ts';
 import { Serves } from '../platform/capabilities.ts';
-import { Models } from '../usage/models.ts';
 import { monthStart, Plans } from '../usage/plans.ts';
 import { MonthlySyncs } from './entities.ts';
 
@@ -13,7 +12,6 @@ export class Allowance {
   constructor(
     private readonly db: Database,
     private readonly plans: Plans,
-    private readonly models: Models,
   ) {}
 
   @Serves(getUsage)
@@ -21,7 +19,7 @@ export class Allowance {
     const [{ plan, monthlySyncs }, used, { usedUsd, limitUsd, ownKey }] = await Promise.all([
       this.plans.of(personId),
       this.used(personId),
-      this.models.spend(personId),
+      this.plans.spend(personId),
     ]);
     return { plan, syncs: { used, limit: monthlySyncs }, spend: { usedUsd, limitUsd, ownKey } };
   }

@@ -13,7 +13,7 @@ import { Vault } from '../vault/vault.ts';
 import { Copy, Stop, Sync, type TestRun } from './entities.ts';
 import { nextActionFor } from './explanation.ts';
 import { syncWorkflow } from './syncs.ts';
-import { baseName, trailersOf, viewChange, viewSync, viewSyncHead } from './views.ts';
+import { baseName, trailersOf, viewChange, viewSync, viewSyncHead, webUrl } from './views.ts';
 
 type Owner = { personId: string };
 const newestFirst = { orderBy: { createdAt: 'desc' } } as const;
@@ -106,8 +106,9 @@ export class Standings {
     const open = await this.db.em.find(Stop, { copyId: id, state: 'open' }, { fields: ['type'] });
     const conflicts = open.filter(({ type }) => type === 'conflict').length;
     return {
-      ...{ id, name, repo, branch, resolver, paused, acceptUntested },
-      upstream: copy.upstream ?? null,
+      ...{ id, name, branch, resolver, paused, acceptUntested },
+      repo: webUrl(repo),
+      upstream: copy.upstream ? webUrl(copy.upstream) : null,
       release: copy.base ? baseName(copy.base) : null,
       tagPattern: copy.tagPattern ?? null,
       range: copy.range ?? null,

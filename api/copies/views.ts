@@ -9,6 +9,7 @@ import type { Base, Copy, NotedChange, Stop, Sync } from './entities.ts';
 export const copyUrl = (id: string): string => `${environment.GRAFT_URL}/copies/${id}`;
 
 export const baseName = ({ tag, commit }: Base): string => tag ?? short(commit);
+export const webUrl = (url: string): string => url.replace(/\.git$/, '');
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const viewChange = ({ commit, subject, outcome, note }: NotedChange): ChangeReport => ({
