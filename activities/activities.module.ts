@@ -1,14 +1,19 @@
 import { Module } from '@nestjs/common';
 import { SubjectsModule } from '../api/subjects.module.ts';
 import { PendingActionActivities } from './pending-action.ts';
+import { SyncStepsModule } from './sync-copy/sync-steps.module.ts';
+import { SyncCopyActivities } from './sync-copy.ts';
 import { UpkeepActivities } from './upkeep.ts';
+import { WatchActivities } from './watch-upstream.ts';
 
 /** Every method of these is an activity. */
 export const activityServices = [
   // One for each workflow.
   PendingActionActivities,
+  SyncCopyActivities,
   UpkeepActivities,
+  WatchActivities,
 ];
 
-@Module({ imports: [SubjectsModule], providers: activityServices })
+@Module({ imports: [SubjectsModule, SyncStepsModule], providers: activityServices })
 export class ActivitiesModule {}

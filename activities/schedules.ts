@@ -1,10 +1,11 @@
 import { type Client, type Connection, ScheduleAlreadyRunning } from '@temporalio/client';
-import { hour, minute } from '../proto/limits.ts';
+import { hour, limits, minute } from '../proto/limits.ts';
 import { queues, type ScheduledWorkflow } from '../proto/workflows.ts';
 
 const every: Partial<Record<ScheduledWorkflow, number>> = {
   reconcile: minute,
   sweep: hour,
+  watchUpstream: limits.copies.watchMs,
 };
 
 /** Puts each schedule in place under its workflow's name, and reconciles at once. */

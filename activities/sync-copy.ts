@@ -55,7 +55,9 @@ export class SyncCopyActivities {
   }
 
   regenerateLockFiles(id: string) {
-    return this.#running(id, async (sync) => this.lockFiles.regenerate(sync as Aimed, await this.workspaces.open(sync.copyId)));
+    return this.#running(id, async (sync) =>
+      this.lockFiles.regenerate(sync as Aimed, await this.workspaces.open(sync.copyId)),
+    );
   }
 
   resolveByModel(id: string) {

@@ -17,7 +17,11 @@ export class WatchActivities {
   readonly #isDue = async (copy: Copy, last: Sync | null, location: Location): Promise<boolean> => {
     if (location.found !== 'position') return location.found === 'obstacle' && last?.reason !== location.reason;
     if (!location.release) return false;
-    const delivered = await this.db.em.findOne(Sync, { copyId: copy.id, state: 'moved' }, { orderBy: { createdAt: 'desc' } });
+    const delivered = await this.db.em.findOne(
+      Sync,
+      { copyId: copy.id, state: 'moved' },
+      { orderBy: { createdAt: 'desc' } },
+    );
     if (delivered?.delivery === 'closed' && delivered.release?.commit === location.release.commit) return false;
     if (last?.reason === 'plan_spent' && !last.counted && last.release?.commit === location.release.commit) {
       return !(await this.allowance.refusalFor(copy.personId));

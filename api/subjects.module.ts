@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ActionsModule } from './actions/actions.module.ts';
 import { AgentsModule } from './agents/agents.module.ts';
+import { CopiesModule } from './copies/copies.module.ts';
 import { DatabaseModule } from './database/database.module.ts';
 import { PersonsModule } from './persons/persons.module.ts';
 import { PlatformModule } from './platform/platform.module.ts';
@@ -14,6 +15,7 @@ const subjects = [
   UsageModule,
   ActionsModule,
   AgentsModule,
+  CopiesModule,
 ];
 
 /** Everything but the doors: what the API and the worker share. */

@@ -209,6 +209,11 @@ export const limits = {
     pullRequestLength: 60_000,
     /** How often upstreams and open pull requests are looked at. */
     watchMs: 5 * minute,
+    watchedAtOnce: 8,
+    /** The latest pushes whose merge is looked for. */
+    deliveriesFollowed: 5,
+    /** The steps that a sync's story keeps. */
+    steps: 200,
   },
   oauth: {
     accessTokenMs: hour,

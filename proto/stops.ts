@@ -120,7 +120,6 @@ export const submitResolution = capability({
     encoding: z.enum(['utf8', 'base64']).optional(),
     path: z.string().max(limits.copies.settingLength).optional().describe('To put the file elsewhere'),
     delete: z.boolean().optional(),
-    drop: z.boolean().optional().describe('To leave the whole change out. Ask the person first'),
   }),
   output: answered,
 });
@@ -133,5 +132,15 @@ export const answerQuestion = capability({
   effect: 'write',
   tool: 'listed',
   input: z.object({ id, option: z.string().trim().toLowerCase().max(100) }),
+  output: answered,
+});
+
+export const dropChange = capability({
+  name: 'drop_change',
+  description: 'Settles a conflict by leaving its whole change out, with the files of it that do not conflict.',
+  route: 'POST /conflicts/:id/drop',
+  access: { person: 'person' },
+  effect: 'write',
+  input: z.object({ id }),
   output: answered,
 });

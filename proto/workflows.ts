@@ -2,7 +2,7 @@
 export const queues = { main: 'graft', heavy: 'graft-heavy' } as const;
 
 /** Workflows that each drive one open row, and those that a schedule starts. */
-export type RowWorkflow = 'pendingAction' | 'readSpec' | 'acquire' | 'repair' | 'syncCopy';
+export type RowWorkflow = 'pendingAction' | 'readSpec' | 'acquire' | 'repair' | 'syncCopy' | 'watchCopy';
 export type ScheduledWorkflow = 'reconcile' | 'sweep' | 'watchUpstream';
 
 /** A workflow is given its row's id alone, and reads the rest from the database. */

@@ -1,2 +1,4 @@
 export { pendingAction } from './pending-action.ts';
+export { syncCopy } from './sync-copy.ts';
 export { reconcile, sweep } from './upkeep.ts';
+export { watchCopy, watchUpstream } from './watch-upstream.ts';

@@ -19,7 +19,13 @@ import type { Aimed, Workspace } from './workspace.ts';
 /** What a sync holds of one carry, cleared so that nothing of an earlier one outlives it. */
 const noCarry = { commit: null, tree: null, start: null, bundle: null, approvals: [] };
 
-const plain = ({ commit, subject, reason, author, date }: Change): Change => ({ commit, subject, reason, author, date });
+const plain = ({ commit, subject, reason, author, date }: Change): Change => ({
+  commit,
+  subject,
+  reason,
+  author,
+  date,
+});
 
 /** Picks a sync's release, and carries the copy's changes onto it with the decisions that are stored. */
 @Injectable()
@@ -63,7 +69,11 @@ export class Carrier {
       await this.stops.raise(sync, []);
       const fields = { ...noCarry, state: 'current' as const, tip, base, changes: [] };
       const sitsOn = release ?? { name: baseName(base), commit: base.commit };
-      return this.syncs.end(sync, { ...fields, release: sitsOn }, `The copy is on ${baseName(base)}, and no newer release is out.`);
+      return this.syncs.end(
+        sync,
+        { ...fields, release: sitsOn },
+        `The copy is on ${baseName(base)}, and no newer release is out.`,
+      );
     });
   }
 
@@ -92,7 +102,11 @@ export class Carrier {
     const decisions = decided.map(({ decision }) => decision);
     const result = await carry(cache, { ...fork, release, decisions, testCommand: copy.testCommand ?? undefined });
     const open = () => this.stops.inState(copy.id, 'open');
-    const questions = await reasonQuestions(cache, { base: fork.base, release, changes: result.changes }, { decided, open });
+    const questions = await reasonQuestions(
+      cache,
+      { base: fork.base, release, changes: result.changes },
+      { decided, open },
+    );
     const stops = [...questions, ...(result.state === 'stuck' ? result.stops : [])];
     const changes = withNotes(result.changes, decided, stops);
     await this.db.update(Copy, { id: copy.id }, { changes: changes.map(plain) });

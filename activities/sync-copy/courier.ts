@@ -64,7 +64,8 @@ export class Courier {
     // An interrupted attempt's pull request may have been merged or closed since, and must not be opened again.
     const left = sync.branch && (await pullRequests.find(branches));
     if (left && !(await this.db.em.count(Sync, { copyId: copy.id, pullRequest: { number: left.number } }))) return left;
-    if (!sync.tests || !copy.upstream) throw new Refusal('wrong_state', 'The sync has no verdict to report. Sync again.');
+    if (!sync.tests || !copy.upstream)
+      throw new Refusal('wrong_state', 'The sync has no verdict to report. Sync again.');
     const text = pullRequestText({ ...sync, tests: sync.tests, upstream: copy.upstream, url: copyUrl(copy.id) });
     return pullRequests.open({ ...branches, ...text });
   }

@@ -39,7 +39,11 @@ export class Jailer {
     return this.within(work, revision, (request) => this.jail.regenerateLock({ ...request, path }));
   }
 
-  private async within<T>(work: Workspace, revision: Revision, run: (request: Omit<TestRequest, 'test'>) => Promise<T>): Promise<T> {
+  private async within<T>(
+    work: Workspace,
+    revision: Revision,
+    run: (request: Omit<TestRequest, 'test'>) => Promise<T>,
+  ): Promise<T> {
     const { copy, cache, signal } = work;
     const folder = folderOf(copy.id, 'checkouts');
     const dir = join(folder, randomUUID());
@@ -47,7 +51,13 @@ export class Jailer {
     try {
       await mkdir(folder, { recursive: true });
       const [{ policy }] = await Promise.all([this.settings.egress(), checkout(cache, { ...revision, into: dir })]);
-      return await run({ dir, policy, signal, env: this.standings.testEnvOf(copy), cacheDir: folderOf(copy.id, 'packages') });
+      return await run({
+        dir,
+        policy,
+        signal,
+        env: this.standings.testEnvOf(copy),
+        cacheDir: folderOf(copy.id, 'packages'),
+      });
     } finally {
       this.inUse.delete(dir);
       inBackground('remove a checkout', this.clear(folder));

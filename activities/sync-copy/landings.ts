@@ -30,7 +30,9 @@ export class Landings {
       const mergeCommit = merged && (await work.cache.has(merged)) ? merged : undefined;
       const landing = await findLanding(work.cache, { tip, delivered: sync, mergeCommit });
       if (!landing) continue;
-      const differs = landing.sameTree ? '' : ' The files that landed differ from those that were tested: check the branch.';
+      const differs = landing.sameTree
+        ? ''
+        : ' The files that landed differ from those that were tested: check the branch.';
       await this.note(sync, 'merged', `Merged: the copy sits on ${sync.release.name}.${differs}`);
       const { name: tag, commit } = sync.release;
       return { base: { tag, commit }, landing: { ...landing, syncId: sync.id, release: commit } };
@@ -45,7 +47,10 @@ export class Landings {
     return pushed.slice(0, landed < 0 ? undefined : landed).filter(isCarried);
   }
 
-  private async read({ forge }: Workspace, { pullRequest }: Sync): Promise<Pick<PullRequest, 'state' | 'mergeCommit'> | undefined> {
+  private async read(
+    { forge }: Workspace,
+    { pullRequest }: Sync,
+  ): Promise<Pick<PullRequest, 'state' | 'mergeCommit'> | undefined> {
     if (!pullRequest) return;
     return forge.pullRequests?.read(pullRequest.number).catch((error: unknown) => {
       // The repository has just been fetched, so the pull request itself was deleted.

@@ -22,9 +22,7 @@ export interface Position {
 }
 
 export type Location =
-  | Position
-  | { found: 'untrusted'; upstream: string }
-  | { found: 'obstacle'; reason: StayReason; why: string };
+  Position | { found: 'untrusted'; upstream: string } | { found: 'obstacle'; reason: StayReason; why: string };
 
 /** Finds out where a copy stands, from its branch, its deliveries and upstream's tags. */
 @Injectable()
@@ -64,11 +62,21 @@ export class Locator {
     const moved = base.tag && movedTag(refs.tags, { name: base.tag, commit: base.commit });
     if (moved) return { found: 'obstacle', reason: 'tag_moved', why: moved };
     const release = pickRelease(refs.tags, { pattern: tagPattern, range: copy.range ?? undefined, current: base.tag });
-    return { found: 'position', tip, base, landing, upstream, release: release?.commit === base.commit ? undefined : release };
+    return {
+      found: 'position',
+      tip,
+      base,
+      landing,
+      upstream,
+      release: release?.commit === base.commit ? undefined : release,
+    };
   }
 
   /** Fetches what a carry from this position reads. The release is dropped if the base turns out to hold it. */
-  async fetch(work: Workspace, { tip, base, landing, release, upstream }: Position): Promise<{ fork: Fork; release?: Tag }> {
+  async fetch(
+    work: Workspace,
+    { tip, base, landing, release, upstream }: Position,
+  ): Promise<{ fork: Fork; release?: Tag }> {
     const { cache } = work;
     if (release) await cache.fetchTag(upstream, release);
     await cache.fetchCommit(upstream, base.commit);
@@ -76,7 +84,10 @@ export class Locator {
     const landedBy = inForce ? await this.db.em.findOneOrFail(Sync, landing.syncId) : undefined;
     const restored = landedBy && isCarried(landedBy) && (await this.workspaces.restore(work, landedBy));
     const behind = release && !base.tag && (await cache.isAncestor(release.commit, base.commit));
-    return { fork: { tip, base: base.commit, landing: restored ? landing : undefined }, release: behind ? undefined : release };
+    return {
+      fork: { tip, base: base.commit, landing: (restored && landing) || undefined },
+      release: behind ? undefined : release,
+    };
   }
 
   /** The upstream, if the branch's manifest names it; nothing, if an agent named another. */
@@ -86,7 +97,10 @@ export class Locator {
     if (upstream) return urls.some((url) => sameRepo(url, upstream)) ? upstream : undefined;
     const named = urls.find((url) => !sameRepo(url, repo));
     if (named) return named;
-    throw new Refusal('invalid_input', `Neither the forge nor a manifest says what ${copy.name} is a fork of. Give \`upstream\`.`);
+    throw new Refusal(
+      'invalid_input',
+      `Neither the forge nor a manifest says what ${copy.name} is a fork of. Give \`upstream\`.`,
+    );
   }
 
   /** The base and the tag pattern. They are looked for again whenever the branch was moved by hand. */
@@ -99,20 +113,29 @@ export class Locator {
     const detected = await detectBase(cache, tip, refs.tags, { pattern, packageName });
     const own = detected && { tag: detected.tag.name, commit: detected.tag.commit };
     let base = copy.base ?? (copy.typedBase ? await cache.resolveBase(upstream, refs, copy.typedBase) : own);
-    if (copy.base && own && own.commit !== copy.base.commit && (await this.hasLeft(work, copy, copy.base, own, tip))) base = own;
+    if (copy.base && own && own.commit !== copy.base.commit && (await this.hasLeft(work, copy, copy.base, own, tip)))
+      base = own;
     if (!base) return undefined;
     return { base, tagPattern: pattern ?? (base.tag && patternOf(base.tag)) ?? detected?.pattern ?? 'v*' };
   }
 
   /** Whether the branch has gone on from its base to the detected release, or was rewritten without it. */
-  private async hasLeft(work: Workspace, copy: Copy, base: Base, detected: Required<Base>, tip: string): Promise<boolean> {
+  private async hasLeft(
+    work: Workspace,
+    copy: Copy,
+    base: Base,
+    detected: Required<Base>,
+    tip: string,
+  ): Promise<boolean> {
     const tag = { name: detected.tag, commit: detected.commit };
     const newer = base.tag
       ? pickRelease([tag], { pattern: copy.tagPattern ?? 'v*', current: base.tag })
       : await this.holds(work, base.commit, detected.commit);
     if (newer) return true;
     const anchor = copy.landing?.release === base.commit ? copy.landing.commit : base.commit;
-    return !(await this.holds(work, anchor, tip)) && Boolean(copy.tip) && !(await this.holds(work, String(copy.tip), tip));
+    return (
+      !(await this.holds(work, anchor, tip)) && Boolean(copy.tip) && !(await this.holds(work, String(copy.tip), tip))
+    );
   }
 
   private async holds({ cache }: Workspace, commit: string, tip: string): Promise<boolean> {

@@ -44,7 +44,11 @@ export class LockFiles {
       await this.syncs.ifCurrent(sync, async () => {
         if (result.verdict !== 'regenerated') {
           const output = 'failing' in result ? result.failing : '';
-          return this.stops.reopen(sync, [stop.fingerprint], `Graft could not regenerate it. ${result.message}\n${output}`);
+          return this.stops.reopen(
+            sync,
+            [stop.fingerprint],
+            `Graft could not regenerate it. ${result.message}\n${output}`,
+          );
         }
         const decision = resolveConflict(detail, { content: result.content.toString('base64'), encoding: 'base64' });
         await this.stops.decide(stop, decision, { kind: 'graft', name: 'Graft' });

@@ -34,11 +34,18 @@ export class ModelResolver {
       this.syncs.ifCurrent(sync, () =>
         first.kind === 'tests'
           ? this.syncs.stay(sync, 'tests_failed', `${first.failure?.split('\n')[0]} ${why} ${BY_HAND}`)
-          : this.syncs.stay(sync, reason, `The move to ${sync.release.name} has a conflict in ${first.path}. ${why} ${BY_HAND}`),
+          : this.syncs.stay(
+              sync,
+              reason,
+              `The move to ${sync.release.name} has a conflict in ${first.path}. ${why} ${BY_HAND}`,
+            ),
       );
 
     if (sync.modelFailures >= limits.model.attempts) {
-      const last = first.kind === 'tests' ? '' : ` The last time: ${open.findLast(({ failure }) => failure)?.failure?.split('\n')[0]}`;
+      const last =
+        first.kind === 'tests'
+          ? ''
+          : ` The last time: ${open.findLast(({ failure }) => failure)?.failure?.split('\n')[0]}`;
       return stay('model_failed', `The model did not get it right in ${limits.model.attempts} attempts.${last}`);
     }
     const refusal = await this.models.refusalFor({ personId: sync.personId, purpose: 'resolve', subject: sync.id });
@@ -47,7 +54,8 @@ export class ModelResolver {
       await this.resolveAll(sync, open);
       return 'again';
     } catch (error) {
-      if (!isRefusal(error, 'limit_reached', 'too_large', 'model_failed', 'address_refused') || error.details.retryable) throw error;
+      if (!isRefusal(error, 'limit_reached', 'too_large', 'model_failed', 'address_refused') || error.details.retryable)
+        throw error;
       return stay(error.code === 'limit_reached' ? 'plan_spent' : 'model_failed', error.message);
     }
   }

@@ -22,7 +22,9 @@ export function withNotes(changes: ChangeReport[], decided: Decided[], stops: St
       const note = `It waits on ${on.join(', ') || 'an earlier change'}.`;
       return { ...change, outcome: 'stuck', stops: own.map(({ fingerprint }) => fingerprint), note };
     }
-    const done = sentence([...new Set(change.decisions.flatMap((fingerprint) => deeds.get(fingerprint) ?? []))].join('; '));
+    const done = sentence(
+      [...new Set(change.decisions.flatMap((fingerprint) => deeds.get(fingerprint) ?? []))].join('; '),
+    );
     const notes = [
       change.outcome === 'dropped' && change.proof.text,
       done,

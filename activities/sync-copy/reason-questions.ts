@@ -13,7 +13,9 @@ async function newsOf(repo: Repository, base: string, release: string): Promise<
     repo.lines(['diff-tree', '-r', '-p', '-U0', base, release, '--', ...CHANGELOGS]),
   ]);
   const added = diff.filter((line) => /^\+(?!\+\+)/.test(line)).map((line) => line.slice(1));
-  return [...log.flatMap(({ message }) => message.split('\n\n')), ...added].map((text) => text.replace(/\s+/g, ' ').trim());
+  return [...log.flatMap(({ message }) => message.split('\n\n')), ...added].map((text) =>
+    text.replace(/\s+/g, ' ').trim(),
+  );
 }
 
 /** Asks about each change whose reason says to drop it if upstream does something that upstream seems to have done. */

@@ -31,7 +31,10 @@ export class Referrals {
     // An answer may drop a change, and with it the need to pay for its conflicts.
     if (copy.resolver === 'model' && conflict.length > 0 && question.length === 0) return 'for_model';
 
-    const waits = [conflict.length > 0 && counted(conflict.length, 'conflict'), question.length > 0 && counted(question.length, 'question')];
+    const waits = [
+      conflict.length > 0 && counted(conflict.length, 'conflict'),
+      question.length > 0 && counted(question.length, 'question'),
+    ];
     const why = `The move to ${sync.release.name} waits on ${waits.filter(Boolean).join(' and ')}.`;
     if (anyNew) {
       const tell = () => this.webhooks.tell(copy.personId, { text: `${copy.name}: ${why}`, url: copyUrl(copy.id) });

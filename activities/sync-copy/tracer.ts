@@ -30,7 +30,8 @@ export class Tracer {
 
   async run(sync: Carried, work: Workspace, failed: TestRun): Promise<'for_model' | Turn> {
     // Runs that end only at a limit are too dear to repeat.
-    const trace = failed.trace ?? (failed.fault === 'limit_hit' ? undefined : await this.trace(sync, work, String(failed.command)));
+    const trace =
+      failed.trace ?? (failed.fault === 'limit_hit' ? undefined : await this.trace(sync, work, String(failed.command)));
     const tests = { ...failed, trace };
     await this.syncs.record(sync, { tests });
     const why = storyOf(sync, tests);
@@ -40,17 +41,29 @@ export class Tracer {
     const suspects = culprit ? [culprit] : trace?.failedBefore ? [] : sync.changes;
     const used = new Set(suspects.flatMap(({ decisions }) => decisions));
     // Fixes stay in force, so that one which spans files can be handed in a file at a time.
-    const decided = (await this.stops.decided(sync.copyId)).filter((each) => used.has(each.fingerprint) && each.kind !== 'tests');
-    const { regenerated = [], chosen = [] } = Object.groupBy(decided, ({ by }) => (by.kind === 'graft' ? 'regenerated' : 'chosen'));
+    const decided = (await this.stops.decided(sync.copyId)).filter(
+      (each) => used.has(each.fingerprint) && each.kind !== 'tests',
+    );
+    const { regenerated = [], chosen = [] } = Object.groupBy(decided, ({ by }) =>
+      by.kind === 'graft' ? 'regenerated' : 'chosen',
+    );
     const resolved = chosen.some(({ type }) => type === 'conflict');
     const files = culprit && !resolved ? await this.filesOf(work, culprit, failure) : [];
     const withdrawn = files.length > 0 ? [] : chosen;
 
     return this.syncs.ifCurrent(sync, async () => {
       await this.stops.raise(sync, files);
-      await this.stops.reopen(sync, withdrawn.map(({ fingerprint }) => fingerprint), failure);
-      await this.stops.forget(sync.copyId, regenerated.map(({ fingerprint }) => fingerprint));
-      if (work.copy.resolver !== 'model' || !(resolved || files.length > 0)) return this.syncs.stay(sync, 'tests_failed', why);
+      await this.stops.reopen(
+        sync,
+        withdrawn.map(({ fingerprint }) => fingerprint),
+        failure,
+      );
+      await this.stops.forget(
+        sync.copyId,
+        regenerated.map(({ fingerprint }) => fingerprint),
+      );
+      if (work.copy.resolver !== 'model' || !(resolved || files.length > 0))
+        return this.syncs.stay(sync, 'tests_failed', why);
       await this.syncs.record(sync, { modelFailures: sync.modelFailures + 1 }, why);
       return 'for_model' as const;
     });

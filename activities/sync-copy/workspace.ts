@@ -52,7 +52,8 @@ export class Workspaces {
     if (await cache.has(sync.commit)) return true;
     if (!(await cache.has(sync.tip))) await cache.fetchBranch(origin, copy.branch);
     if (!(await cache.has(sync.tip))) return false;
-    if (copy.upstream) await cache.fetchCommit(await this.remotes.upstream(copy.personId, copy.upstream), sync.release.commit);
+    if (copy.upstream)
+      await cache.fetchCommit(await this.remotes.upstream(copy.personId, copy.upstream), sync.release.commit);
     const { bundle } = await this.db.em.findOneOrFail(Sync, sync.id, { fields: ['bundle'] });
     if (bundle) await cache.unbundle(bundle, sync.commit);
     return Boolean(bundle);

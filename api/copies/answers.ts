@@ -1,9 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { answerQuestion as decideQuestion, resolveConflict } from '../../core/git/decisions.ts';
-import type { Decision } from '../../core/git/types.ts';
+import type { Decision, Resolution } from '../../core/git/types.ts';
 import type { Input, Output } from '../../proto/capability.ts';
 import { Refusal } from '../../proto/errors.ts';
-import { type Answered, answerQuestion, getConflict, listPendingConflicts, submitResolution } from '../../proto/stops.ts';
+import {
+  type Answered,
+  answerQuestion,
+  dropChange,
+  getConflict,
+  listPendingConflicts,
+  submitResolution,
+} from '../../proto/stops.ts';
 import { Database } from '../database/database.ts';
 import { Serves } from '../platform/capabilities.ts';
 import { invalidField, notFound } from '../platform/input.ts';
@@ -19,7 +26,9 @@ import { counted, reasonText, viewPendingConflict, viewPendingQuestion } from '.
 const LIST = 'Call list_pending_conflicts for those that wait.';
 
 const deciderOf = (caller: Caller): Decider =>
-  caller.kind === 'agent' ? { kind: 'agent', name: `the agent ${caller.name}` } : { kind: 'person', name: 'the person' };
+  caller.kind === 'agent'
+    ? { kind: 'agent', name: `the agent ${caller.name}` }
+    : { kind: 'person', name: 'the person' };
 
 /** Conflicts and questions as agents and the person read and answer them. An answer is stored, and moves nothing. */
 @Injectable()
@@ -37,7 +46,11 @@ export class Answers {
     if (copyId) await this.standings.find(caller, copyId);
     const options = { exclude: ['detail', 'decision'], orderBy: { copyId: 'asc', position: 'asc' } } as const;
     const open = await this.db.em.find(Stop, { personId, state: 'open', ...(copyId && { copyId }) }, options);
-    const copies = await this.db.em.find(Copy, { id: [...new Set(open.map((stop) => stop.copyId))] }, { fields: ['name'] });
+    const copies = await this.db.em.find(
+      Copy,
+      { id: [...new Set(open.map((stop) => stop.copyId))] },
+      { fields: ['name'] },
+    );
     const names = new Map(copies.map(({ id, name }) => [id, name]));
     const ofType = <View>(type: Stop['type'], view: (stop: (typeof open)[number], copy: { name: string }) => View) =>
       open.filter((stop) => stop.type === type).map((stop) => view(stop, { name: names.get(stop.copyId) ?? '' }));
@@ -59,11 +72,16 @@ export class Answers {
   }
 
   @Serves(submitResolution)
-  async resolve(caller: Caller, { id, ...resolution }: Input<typeof submitResolution>) {
+  async resolve(caller: Caller, { id, ...resolution }: Resolution & { id: string }) {
     return this.take(caller, id, ({ detail }) => {
       if (detail.type === 'question') throw invalidField('id', 'This is a question. Call answer_question.');
       return resolveConflict(detail, resolution);
     });
+  }
+
+  @Serves(dropChange)
+  drop(person: Caller, { id }: Input<typeof dropChange>) {
+    return this.resolve(person, { id, drop: true });
   }
 
   @Serves(answerQuestion)
@@ -75,7 +93,8 @@ export class Answers {
   }
 
   private async find(caller: Caller, id: string) {
-    const stop = (await this.db.em.findOne(Stop, { id, personId: caller.personId })) ?? notFound('conflict or question', LIST);
+    const stop =
+      (await this.db.em.findOne(Stop, { id, personId: caller.personId })) ?? notFound('conflict or question', LIST);
     return { stop, copy: await this.standings.find(caller, stop.copyId) };
   }
 
@@ -94,7 +113,8 @@ export class Answers {
       }
       await this.syncs.revise(copy, 'Carrying again with the answers.');
       const sync = await this.syncs.start(copy, caller.kind, agentOf(caller));
-      const message = 'Stored. The sync runs again, and moves the copy only if the tests pass. Call status with waitSeconds.';
+      const message =
+        'Stored. The sync runs again, and moves the copy only if the tests pass. Call status with waitSeconds.';
       return { ...taken, syncId: sync.id, message };
     });
   }

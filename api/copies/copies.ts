@@ -25,7 +25,8 @@ export type CopySettings = Omit<Input<typeof updateCopy>, 'id'>;
 export const agentOf = (caller: Caller) => (caller.kind === 'agent' ? { id: caller.agentId, name: caller.name } : null);
 
 /** Undefined leaves a setting alone, and an empty text clears it. */
-const setting = (typed: string | undefined, check = (text: string) => text) => (typed ? check(typed) : typed === '' ? null : undefined);
+const setting = (typed: string | undefined, check = (text: string) => text) =>
+  typed ? check(typed) : typed === '' ? null : undefined;
 
 /** What can be done to a copy once it is there: settings, syncs started and stopped, removal. */
 @Injectable()
@@ -59,7 +60,10 @@ export class Copies {
       const sync = (await this.db.em.findOne(Sync, { id, personId: caller.personId })) ?? notFound('sync');
       if (sync.endedAt) throw new Refusal('wrong_state', `This sync has already ended (${sync.state}).`);
       if (sync.branch) {
-        throw new Refusal('wrong_state', `This sync is already pushing ${sync.branch}. Close its pull request instead.`);
+        throw new Refusal(
+          'wrong_state',
+          `This sync is already pushing ${sync.branch}. Close its pull request instead.`,
+        );
       }
       await this.syncs.cancel(sync, 'cancelled', `Cancelled by ${agentOf(caller)?.name ?? 'the person'}.`);
       return viewSync(await this.db.em.findOneOrFail(Sync, id));
@@ -90,7 +94,10 @@ export class Copies {
   }
 
   /** Settings as they are stored. An upstream among them is taken as the person's choice. */
-  async fieldsFor(copy: Pick<Copy, 'personId' | 'repo'> & Partial<Copy>, settings: CopySettings): Promise<EntityData<Copy>> {
+  async fieldsFor(
+    copy: Pick<Copy, 'personId' | 'repo'> & Partial<Copy>,
+    settings: CopySettings,
+  ): Promise<EntityData<Copy>> {
     const { base, testEnv, resolver, acceptUntested, paused } = settings;
     const upstream = settings.upstream ? await this.upstreamAddress(copy, settings.upstream) : undefined;
     // A form sends back the base that it was shown, or none.

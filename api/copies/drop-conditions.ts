@@ -23,7 +23,12 @@ export function dropConditionOf({ reason }: Pick<Change, 'reason'>): string | un
 /** Words by their first letters, so that "configurable" meets "configure" and `maxCap` meets "cap". */
 const stemsOf = (text: string): Set<string> =>
   new Set(
-    (text.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [])
+    (
+      text
+        .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu) ?? []
+    )
       .filter((word) => !IDLE.has(word) && word !== 'upstream')
       .map((word) => word.replace(/(?<=...)(ing|ed|es|s|e)$/, '').slice(0, 6)),
   );
@@ -39,7 +44,8 @@ export function evidenceIn(texts: string[]): (condition: string) => string | und
 }
 
 /** An answer holds for one release: the next may bring better evidence. */
-export const reasonFingerprint = ({ commit }: Change, release: Tag): string => sha256(`reason ${commit} ${release.commit}`);
+export const reasonFingerprint = ({ commit }: Change, release: Tag): string =>
+  sha256(`reason ${commit} ${release.commit}`);
 
 export const reasonQuestion = (change: Change, release: Tag, evidence: string): ReasonQuestion => ({
   type: 'question',

@@ -42,14 +42,21 @@ export function nextActionFor({ copy, latest, delivered, open }: Standing): Next
   if (!latest) return { action: 'sync', text: 'Call sync_now.' };
   if (latest.state === 'running') return { action: 'wait', text: 'Call status with waitSeconds until it ends.' };
   if (latest.actionId) {
-    return { action: 'person', text: 'Give the person the url; only they can answer.', url: actionUrl(latest.actionId) };
+    return {
+      action: 'person',
+      text: 'Give the person the url; only they can answer.',
+      url: actionUrl(latest.actionId),
+    };
   }
   if (conflicts[0]) {
     const what =
       conflicts[0].kind === 'tests'
         ? `Fix the change at fault in one of its ${counted(conflicts.length, 'file')}`
         : `Resolve ${counted(conflicts.length, 'conflict')}`;
-    return { action: 'resolve', text: `${what}: call get_conflict with id ${conflicts[0].id}, then submit_resolution.` };
+    return {
+      action: 'resolve',
+      text: `${what}: call get_conflict with id ${conflicts[0].id}, then submit_resolution.`,
+    };
   }
   if (question) {
     const text = `Call get_conflict with id ${question.id}, put the question to the person, then call answer_question.`;
@@ -60,7 +67,11 @@ export function nextActionFor({ copy, latest, delivered, open }: Standing): Next
     return { action, text, url };
   }
   if (delivered?.pullRequest) {
-    return { action: 'review', text: 'Have the person review and merge the pull request.', url: delivered.pullRequest.url };
+    return {
+      action: 'review',
+      text: 'Have the person review and merge the pull request.',
+      url: delivered.pullRequest.url,
+    };
   }
   if (delivered) {
     return { action: 'review', text: `Have the person review ${delivered.branch} and merge it into ${copy.branch}.` };

@@ -54,7 +54,11 @@ export class GitHosts {
       data: z.object({ baseUrl: z.string() }),
       apply: async ({ action, data, choice, fields, admin }) => {
         if (choice === 'deny') return;
-        const typed = parseInput(gitHostFields, { ...fields, forge: fields.forge || likelyForge(data.baseUrl), ...data });
+        const typed = parseInput(gitHostFields, {
+          ...fields,
+          forge: fields.forge || likelyForge(data.baseUrl),
+          ...data,
+        });
         return { gitHostId: (await this.save(action.personId, admin, typed)).id };
       },
     });

@@ -19,7 +19,9 @@ export const hostOf = (hosts: GitHost[], url: string): GitHost | undefined =>
 export function addressesOf(typed: string, hosts: Pick<GitHost, 'baseUrl'>[]): string[] {
   const { form, origin, path, url } = parseRepo(typed);
   if (form === 'http') return [url];
-  const named = hosts.filter(({ baseUrl }) => form === 'short' || new URL(baseUrl).hostname === new URL(origin).hostname);
+  const named = hosts.filter(
+    ({ baseUrl }) => form === 'short' || new URL(baseUrl).hostname === new URL(origin).hostname,
+  );
   return named.length > 0 ? named.map(({ baseUrl }) => parseRepo(`${baseUrl}/${path}`).url) : [url];
 }
 

@@ -19,15 +19,15 @@ const upstreamData = ofSync.extend({ upstream: z.string() });
 const testsData = ofSync.extend({ clean: z.boolean() });
 const editsData = ofSync.extend({ keys: z.array(z.string()), decisions: z.array(z.string()) });
 
-type Applies<S extends z.ZodType> = (sync: Sync, answer: Answer<z.output<S>>) => Promise<unknown>;
-type Waits<S extends z.ZodType> = (sync: Sync, data: Omit<z.output<S>, 'syncId'>, why: string, prompt: ActionPrompt) => Promise<Turn>;
+type Applies<Data> = (sync: Sync, answer: Answer<Data>) => Promise<unknown>;
+type Waits<Data> = (sync: Sync, data: Omit<Data, 'syncId'>, why: string, prompt: ActionPrompt) => Promise<Turn>;
 
 /** What a sync asks of the person alone, since no agent may decide it. */
 @Injectable()
 export class SyncActions {
-  private readonly askUpstream: Waits<typeof upstreamData>;
-  private readonly askTests: Waits<typeof testsData>;
-  private readonly askEdits: Waits<typeof editsData>;
+  private readonly askUpstream: Waits<z.infer<typeof upstreamData>>;
+  private readonly askTests: Waits<z.infer<typeof testsData>>;
+  private readonly askEdits: Waits<z.infer<typeof editsData>>;
 
   constructor(
     private readonly db: Database,
@@ -36,35 +36,40 @@ export class SyncActions {
     private readonly syncs: Syncs,
     private readonly stops: Stops,
   ) {
-  this.askUpstream = this.define('upstream', upstreamData, async (sync, { data, choice, fields, admin }) => {
-    if (choice === 'deny') return this.syncs.stay(sync, 'denied', `The person refused ${data.upstream} as the upstream.`);
-    await this.settings.admitAddresses([data.upstream], admin && fields.allowHost === true);
-    return this.db.update(Copy, { id: sync.copyId, upstream: data.upstream }, { upstreamTrusted: true });
-  });
+    this.askUpstream = this.define('upstream', upstreamData, async (sync, { data, choice, fields, admin }) => {
+      if (choice === 'deny')
+        return this.syncs.stay(sync, 'denied', `The person refused ${data.upstream} as the upstream.`);
+      await this.settings.admitAddresses([data.upstream], admin && fields.allowHost === true);
+      return this.db.update(Copy, { id: sync.copyId, upstream: data.upstream }, { upstreamTrusted: true });
+    });
 
-  this.askTests = this.define('tests', testsData, async (sync, { data, choice, fields }) => {
-    if (choice === 'deny') return this.syncs.stay(sync, 'no_tests', 'The copy has no tests, and the person set none.');
-    const { testCommand, installCommand } = parseInput(personSettings, fields);
-    if (!testCommand && !data.clean) throw invalidField('testCommand', 'A resolution is accepted only with tests.');
-    const settings = testCommand ? { testCommand, installCommand: installCommand || undefined } : { acceptUntested: true };
-    return this.db.update(Copy, { id: sync.copyId }, settings);
-  });
+    this.askTests = this.define('tests', testsData, async (sync, { data, choice, fields }) => {
+      if (choice === 'deny')
+        return this.syncs.stay(sync, 'no_tests', 'The copy has no tests, and the person set none.');
+      const { testCommand, installCommand } = parseInput(personSettings, fields);
+      if (!testCommand && !data.clean) throw invalidField('testCommand', 'A resolution is accepted only with tests.');
+      const settings = testCommand
+        ? { testCommand, installCommand: installCommand || undefined }
+        : { acceptUntested: true };
+      return this.db.update(Copy, { id: sync.copyId }, settings);
+    });
 
-  this.askEdits = this.define('resolution', editsData, async (sync, { data, choice }) => {
-    if (choice === 'deny') {
-      await this.syncs.record(sync, { modelFailures: sync.modelFailures + 1 });
-      return this.stops.reopen(sync, data.decisions, 'The person did not approve what it did to the tests or CI.');
-    }
-    const { approved } = await this.db.em.findOneOrFail(Copy, sync.copyId);
-    return this.db.update(Copy, { id: sync.copyId }, { approved: [...approved, ...data.keys] });
-  });
+    this.askEdits = this.define('resolution', editsData, async (sync, { data, choice }) => {
+      if (choice === 'deny') {
+        await this.syncs.record(sync, { modelFailures: sync.modelFailures + 1 });
+        return this.stops.reopen(sync, data.decisions, 'The person did not approve what it did to the tests or CI.');
+      }
+      const { approved } = await this.db.em.findOneOrFail(Copy, sync.copyId);
+      return this.db.update(Copy, { id: sync.copyId }, { approved: [...approved, ...data.keys] });
+    });
   }
 
   async forUpstream(sync: Sync, copy: Copy, upstream: string): Promise<Turn> {
     const toAllow = await this.settings.hostsToAllow([upstream]);
     return this.askUpstream(sync, { upstream }, 'Waiting for the person to confirm the upstream.', {
       title: `Follow ${upstream} as the upstream of ${copy.name}`,
-      allows: "Its releases, with their tests and CI files, will be brought into your copy. Neither the forge nor the copy's manifest names it as the upstream.",
+      allows:
+        "Its releases, with their tests and CI files, will be brought into your copy. Neither the forge nor the copy's manifest names it as the upstream.",
       facts: [...factsOf(copy), { label: 'Upstream', value: upstream }],
       fields: toAllow.map(allowHostField),
       choices: allowOrDeny('Follow it'),
@@ -94,7 +99,8 @@ export class SyncActions {
     const text = diff.length > textLength ? `${diff.slice(0, textLength)}\n[The rest is too long to show.]` : diff;
     return this.askEdits(sync, data, `Waiting for the person to approve a resolution's edit to ${paths}.`, {
       title: `Approve a resolution's edit to ${paths} in ${copy.name}`,
-      allows: 'The tests then run with this edit, and the copy moves if they pass. An edit here can make them pass by checking less.',
+      allows:
+        'The tests then run with this edit, and the copy moves if they pass. An edit here can make them pass by checking less.',
       facts: [...factsOf(copy), ...edits.map(({ path, why }) => ({ label: path, value: why }))],
       listing: { label: 'From the release to what would be tested', text },
       fields: [],
@@ -103,10 +109,14 @@ export class SyncActions {
   }
 
   /** Defines a kind whose answer resumes its sync, and gives the function that makes a sync wait on one. */
-  private define<S extends z.ZodType<{ syncId: string }>>(name: string, data: S, apply: Applies<S>): Waits<S> {
-    const ask: Ask<z.output<S>> = this.actions.define({
+  private define<Data extends { syncId: string }>(
+    name: string,
+    data: z.ZodType<Data>,
+    apply: Applies<Data>,
+  ): Waits<Data> {
+    const ask: Ask<Data> = this.actions.define({
       name,
-      data: data as z.ZodType<z.output<S>>,
+      data,
       apply: async (answer) => {
         const sync = await this.db.em.findOneOrFail(Sync, answer.data.syncId);
         await apply(sync, answer);
@@ -116,7 +126,7 @@ export class SyncActions {
     });
     return (sync, own, why, prompt) =>
       this.syncs.ifCurrent(sync, async () => {
-        const data = { ...own, syncId: sync.id } as z.output<S>;
+        const data = { ...own, syncId: sync.id } as Data;
         const action = await ask({
           ...{ personId: sync.personId, agent: sync.agent ?? undefined, subject: JSON.stringify(data), data, prompt },
           ...{ concerns: sync.id, waiter: syncWorkflow(sync), neverExpires: true },

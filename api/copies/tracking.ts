@@ -24,7 +24,8 @@ type Place = Pick<Copy, 'personId' | 'repo' | 'repoKey' | 'name' | 'branch'>;
 export const sameRepo = (one: string, other: string): boolean => parseRepo(one).key === parseRepo(other).key;
 
 /** To a caller, `unauthenticated` would mean that its own token is bad, and not the git host's. */
-const forCaller = (error: unknown) => (isRefusal(error, 'unauthenticated') ? new Refusal('forbidden', error.message) : error);
+const forCaller = (error: unknown) =>
+  isRefusal(error, 'unauthenticated') ? new Refusal('forbidden', error.message) : error;
 
 /** Makes a repository's branch a copy. What takes a fetch to find out is left to its first sync. */
 @Injectable()
@@ -61,7 +62,14 @@ export class Tracking {
     const fields = await this.copies.fieldsFor(place, settings);
     const upstream = typeof fields.upstream === 'string' ? fields.upstream : parent;
     const upstreamTrusted = caller.kind === 'person' || Boolean(upstream && parent && sameRepo(upstream, parent));
-    const first = await this.syncs.locked(caller, () => this.save(caller, place, settings, { ...fields, upstream, upstreamTrusted, setByPerson: caller.kind === 'person' }));
+    const first = await this.syncs.locked(caller, () =>
+      this.save(caller, place, settings, {
+        ...fields,
+        upstream,
+        upstreamTrusted,
+        setByPerson: caller.kind === 'person',
+      }),
+    );
     return 'message' in first ? first : this.outcome(caller, first);
   }
 
@@ -95,7 +103,12 @@ export class Tracking {
   }
 
   /** Gives the first sync, or the answer for a copy that is tracked already. */
-  private async save(caller: Caller, place: Place, settings: CopySettings, fields: EntityData<Copy>): Promise<Sync | Tracked> {
+  private async save(
+    caller: Caller,
+    place: Place,
+    settings: CopySettings,
+    fields: EntityData<Copy>,
+  ): Promise<Sync | Tracked> {
     const { personId, repoKey, branch } = place;
     let copy = await this.db.em.findOne(Copy, { personId, repoKey, branch });
     if (copy && (copy.base || (caller.kind === 'agent' && copy.setByPerson))) {
@@ -107,7 +120,11 @@ export class Tracking {
     if (!copy && (await this.db.em.count(Copy, { personId })) >= limits.copies.perPerson) {
       throw new Refusal('limit_reached', `You have ${limits.copies.perPerson} copies. Remove one first.`);
     }
-    copy ??= await this.db.create(Copy, { ...place, approved: [], resolver: caller.kind === 'agent' ? 'agent' : 'model' });
+    copy ??= await this.db.create(Copy, {
+      ...place,
+      approved: [],
+      resolver: caller.kind === 'agent' ? 'agent' : 'model',
+    });
     // A yes to an upstream holds while it is the same one.
     const stillTrusted = copy.upstreamTrusted && copy.upstream === fields.upstream;
     await this.db.update(Copy, { id: copy.id }, { ...fields, upstreamTrusted: stillTrusted || fields.upstreamTrusted });
@@ -118,7 +135,12 @@ export class Tracking {
   /** Holds until the first sync knows what the copy sits on and whether a newer release is out. */
   private async outcome(caller: Caller, { id, copyId }: Sync): Promise<Tracked> {
     const read = async () => (await this.db.em.findOne(Sync, id, { exclude: ['changes'] })) ?? notFound('copy');
-    const sync = await this.notices.until(`copy:${copyId}`, holdMs(), read, (now) => now.state !== 'running' || now.counted);
+    const sync = await this.notices.until(
+      `copy:${copyId}`,
+      holdMs(),
+      read,
+      (now) => now.state !== 'running' || now.counted,
+    );
     if (sync.error && !sync.base && !(await this.db.em.count(Sync, { copyId, base: { $ne: null } }))) {
       await this.copies.remove(caller, { id: copyId });
       throw forCaller(new Refusal(sync.error, sync.summary));

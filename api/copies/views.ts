@@ -16,7 +16,7 @@ export const viewChange = ({ commit, subject, outcome, note }: NotedChange): Cha
   ...{ commit, subject, outcome, note },
 });
 
-export const viewSyncHead = (sync: Omit<Sync, 'changes'>): Omit<SyncView, 'changes'> => ({
+export const viewSyncHead = (sync: Omit<Sync, 'changes' | symbol>): Omit<SyncView, 'changes'> => ({
   id: sync.id,
   copyId: sync.copyId,
   state: sync.state,
@@ -44,7 +44,7 @@ export function reasonText(reason: Reason): string {
   return [reason.subject, reason.why, trailers.join('\n')].filter(Boolean).join('\n\n');
 }
 
-type ListedStop = Omit<Stop, 'detail' | 'decision'>;
+type ListedStop = Pick<Stop, 'id' | 'copyId' | 'change' | 'path' | 'kind' | 'text' | 'options'>;
 
 const stopHead = ({ id, copyId, change }: ListedStop, copy: Pick<Copy, 'name'>) => ({
   ...{ id, copyId, copy: copy.name, commit: change.commit, subject: change.subject },

@@ -52,12 +52,23 @@ export class Watching {
 
   /** Looks at a copy now. Prompts that come during a look make one more. */
   prompt({ id, personId }: Pick<Copy, 'id' | 'personId'>): void {
-    this.workflows.drive({ type: 'watchCopy', id, personId, copyId: id, summary: 'Looking at a copy, as a webhook asked' });
+    this.workflows.drive({
+      type: 'watchCopy',
+      id,
+      personId,
+      copyId: id,
+      summary: 'Looking at a copy, as a webhook asked',
+    });
   }
 
   /** One page of the watched copies' ids, in order. */
   async watched(after?: string): Promise<string[]> {
-    const where = { paused: false, base: { $ne: null }, personId: { disabled: false }, ...(after && { id: { $gt: after } }) };
+    const where = {
+      paused: false,
+      base: { $ne: null },
+      personId: { disabled: false },
+      ...(after && { id: { $gt: after } }),
+    };
     const options = { fields: ['id'], orderBy: { id: 'asc' }, limit: limits.copies.watchedAtOnce } as const;
     return (await this.db.em.find(Copy, where as object, options)).map(({ id }) => id);
   }

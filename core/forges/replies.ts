@@ -57,7 +57,11 @@ function refusalOf({ baseUrl, repo, credential }: ForgeAccess, reply: ForgeReply
   const refuse = (code: Refusal['code'], text: string, more = {}) =>
     new Refusal(code, `${new URL(baseUrl).host} ${text}`, { forgeStatus: status, ...more });
   const wait = retryAfter(reply);
-  if (wait) return refuse('rate_limited', `is limiting requests. Try again in ${wait} s.`, { retryable: true, retryAfter: wait });
+  if (wait)
+    return refuse('rate_limited', `is limiting requests. Try again in ${wait} s.`, {
+      retryable: true,
+      retryAfter: wait,
+    });
   if (status === 401) return refuse('unauthenticated', `refused the credential${said}. Give the git host a new token.`);
   if (status === 403) {
     return refuse('forbidden', `denied access to ${repo}${said}. Give the git host a token that can write to it.`);
