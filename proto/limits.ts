@@ -215,6 +215,15 @@ export const limits = {
     /** The steps that a sync's story keeps. */
     steps: 200,
   },
+  githubApp: {
+    /** How long a browser may stay at GitHub; its own limit for a manifest is the same. */
+    visitMs: hour,
+    /** How long a repository's token is used before GitHub is asked again who may write there. */
+    tokenKeptMs: 5 * minute,
+    tokensKept: 1000,
+    /** Pages of a hundred, of the accounts that are shown to a person. */
+    installationPages: 10,
+  },
   oauth: {
     accessTokenMs: hour,
   },

@@ -19,18 +19,22 @@ function replyIn(error: unknown): ForgeReply {
   throw new Refusal('unreachable', `GitHub did not answer (${messageOf(error)}). Try again later.`);
 }
 
+/** Sends a route of the REST API, such as `GET /user`, and gives the reply whatever its status. */
+export function githubSender({ baseUrl, egress, signal }: Omit<ForgeAccess, 'repo'>, token?: string) {
+  const octokit = new Octokit({ baseUrl: githubApiUrl(baseUrl), auth: token, userAgent: 'graft' });
+  return (route: string, parameters: object = {}): Promise<ForgeReply> => {
+    const timeout = AbortSignal.timeout(limits.egress.replyMs);
+    const request = { fetch: egress.fetch, signal: AbortSignal.any([timeout, signal ?? timeout]) };
+    return octokit.request(route, { ...parameters, request }).catch(replyIn);
+  };
+}
+
 export function githubForge(access: ForgeAccess): Forge {
-  const { baseUrl, credential, egress, signal } = access;
+  const { baseUrl, credential } = access;
   const [owner, repo] = access.repo.split('/');
-  const octokit = new Octokit({ baseUrl: githubApiUrl(baseUrl), auth: credential?.secret, userAgent: 'graft' });
-
-  const request = { fetch: boundedFetch(egress, {}), signal };
-
-  function send(method: string, path: string, parameters: object = {}): Promise<ForgeReply> {
-    return octokit
-      .request(`${method} /repos/{owner}/{repo}${path}`, { ...parameters, owner, repo, request })
-      .catch(replyIn);
-  }
+  const sendRoute = githubSender(access, credential?.secret);
+  const send = (method: string, path: string, parameters: object = {}) =>
+    sendRoute(`${method} /repos/{owner}/{repo}${path}`, { ...parameters, owner, repo });
 
   const pullRequests: PullRequests = {
     async open(proposal) {
