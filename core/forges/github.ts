@@ -22,11 +22,9 @@ function replyIn(error: unknown): ForgeReply {
 /** Sends a route of the REST API, such as `GET /user`, and gives the reply whatever its status. */
 export function githubSender({ baseUrl, egress, signal }: Omit<ForgeAccess, 'repo'>, token?: string) {
   const octokit = new Octokit({ baseUrl: githubApiUrl(baseUrl), auth: token, userAgent: 'graft' });
-  return (route: string, parameters: object = {}): Promise<ForgeReply> => {
-    const timeout = AbortSignal.timeout(limits.egress.replyMs);
-    const request = { fetch: egress.fetch, signal: AbortSignal.any([timeout, signal ?? timeout]) };
-    return octokit.request(route, { ...parameters, request }).catch(replyIn);
-  };
+  const request = { fetch: boundedFetch(egress, {}), signal };
+  return (route: string, parameters: object = {}): Promise<ForgeReply> =>
+    octokit.request(route, { ...parameters, request }).catch(replyIn);
 }
 
 export function githubForge(access: ForgeAccess): Forge {
