@@ -46,10 +46,13 @@ function fits(goal: Reading, { operation, position }: Ranked): boolean {
     (stem) => said.has(stem) || !operation.owners.includes(stem) || !layoutOf(index).scopes.has(stem),
   );
   const byPath = isNamedBy(nounsOf(operation, operation.resource)) && object.every((stem) => said.has(stem));
-  if (!byPath && !isNamedBy(object)) return false;
+  // "Update the status of an email" is about an email, which the goal must then mention.
+  const isAboutMore = operation.context.some((stem) => operation.resource.includes(stem) && !said.has(stem));
+  if (!byPath && (!isNamedBy(object) || isAboutMore)) return false;
 
   return goal.terms.every((term) => {
-    if (term.role === 'hint' || term.role === 'verb') return true;
+    const namesResource = term.capital && postingsFor(index, term.stem).some((posting) => posting & places.resource);
+    if (term.role === 'verb' || (term.role === 'hint' && !namesResource)) return true;
     if (isPlural(term.text) && operation.number === 'one' && operation.resource.includes(term.stem)) return false;
     const mustName = goal.relates && !goal.verb && term.role === 'context';
     return placesOf(index, position, term) & (mustName ? naming : naming | input);
@@ -84,8 +87,9 @@ function fitsWorse(goal: Reading, first: IndexedOperation, other: IndexedOperati
   const { context, owners } = first;
   const filtersOnly = (stem: string) => goal.said.has(stem) && ![...other.owners, ...other.context].includes(stem);
   if (owners.some((stem) => context.includes(stem) && filtersOnly(stem))) return true;
-  const [less, more] = [unsaidOwners(goal, first), unsaidOwners(goal, other)];
-  return less.length < more.length && less.every((stem) => more.includes(stem));
+  const unsaid = (operation: IndexedOperation) =>
+    new Set([...operation.owners, ...operation.context]).difference(goal.said);
+  return unsaidOwners(goal, first).length < unsaidOwners(goal, other).length && unsaid(first).isSubsetOf(unsaid(other));
 }
 
 /** Whether the first operation can be built without asking. */

@@ -1,5 +1,6 @@
 import { placeBits, places, postingsFor, type SearchIndex } from './build.ts';
 import type { Term } from './goal.ts';
+import { related as lexicon } from './lexicon.ts';
 import { weights } from './weights.ts';
 
 /** What follows from an index alone, worked out on its first search. */
@@ -69,6 +70,7 @@ export function readingsOf(index: SearchIndex, { stem, related, joined }: Term):
   );
   const { readings } = weights;
   return new Map([
+    ...related.flatMap((other) => [...(lexicon.get(other) ?? [])]).map((far) => [far, readings.relatedTwice] as const),
     ...kin.map((other) => [other, readings.kin] as const),
     ...related.map((other) => [other, isResource ? readings.relatedToResource : readings.related] as const),
     ...[...joined, stem].map((same) => [same, 1] as const),

@@ -10,6 +10,8 @@ export interface Term extends Word {
   joined: string[];
   /** It follows "the", "this" or "my", so it exists already. */
   definite: boolean;
+  /** It has a capital in the middle of a sentence. */
+  capital?: boolean;
 }
 
 export interface Goal {
@@ -32,7 +34,7 @@ export interface Goal {
 
 interface Token extends Word {
   value?: boolean;
-  name?: boolean;
+  capital?: boolean;
 }
 
 const preamble =
@@ -64,8 +66,8 @@ function tokensOf(text: string): Token[] {
     const chunk = raw.replace(/^[([]+|[)\].,;:!?]+$/g, '');
     const shape = shapes.find(([pattern]) => pattern.test(chunk));
     if (shape) return [{ text: shape[1], stem: '', value: true }];
-    const name = at > 0 && !titleCase && /^\p{Lu}\p{Ll}/u.test(chunk);
-    return wordsOf(chunk.replace(/^(re|un|e)-/i, '$1')).map((word) => ({ ...word, name }));
+    const capital = at > 0 && !titleCase && /^\p{Lu}\p{Ll}/u.test(chunk);
+    return wordsOf(chunk.replace(/^(re|un|e)-/i, '$1')).map((word) => ({ ...word, capital }));
   });
 }
 
@@ -83,7 +85,7 @@ function openingOf(tokens: Token[]) {
   if (verb) return { ...verb, phrase, particle };
   const takesObject =
     second &&
-    (!hasMeaning(second) || second.value || second.name) &&
+    (!hasMeaning(second) || second.value || second.capital) &&
     hasMeaning(first) &&
     !isPlural(first.text) &&
     !/^(of|for|in|by|is|s)$/.test(second.text);
@@ -132,6 +134,7 @@ export function readGoal(text: string): Goal {
       stem: token.stem,
       related: relatedAt(tokens, at),
       role: 'hint',
+      capital: token.capital,
       joined: joinedAt(tokens, at),
       definite: /^(the|this|that|my|our)$/.test(tokens.slice(0, at).findLast((word) => !hasMeaning(word))?.text ?? ''),
     };
@@ -145,8 +148,11 @@ export function readGoal(text: string): Goal {
       if (goal.head && !isPlural(tokens[at + 1]?.text ?? '')) inObject = false;
     } else if (token !== opening?.particle) {
       if (grammar.prepositions.has(token.text) && goal.head) inObject = false;
-      const isWrapper = grammar.wrappers.has(token.stem) || (token.text === 'list' && tokens[at + 1]?.text === 'of');
-      if (hasMeaning(token) && !token.name && !isWrapper && !grammar.times.has(token.text)) {
+      const isWrapper = grammar.wrappers.has(token.text) || (token.text === 'list' && tokens[at + 1]?.text === 'of');
+      // A capital marks a name, unless there is nothing else to act on: "create a Pull Request".
+      const next = tokens[at + 1];
+      const isObject = inObject && (goal.head ? goal.head.capital : !next || next.capital || !hasMeaning(next));
+      if (hasMeaning(token) && (!token.capital || isObject) && !isWrapper && !grammar.times.has(token.text)) {
         term.role = inObject ? 'object' : 'context';
         if (inObject) Object.assign(goal, { head: term, number: isPlural(token.text) ? 'many' : 'one' });
       }

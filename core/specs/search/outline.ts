@@ -84,14 +84,19 @@ export function partOf({ operations }: SearchIndex, name: string): IndexedOperat
   if (kind === 'tag') return operations.filter(({ tags }) => tags.some((tag) => tag.toLowerCase() === label));
   if (kind === 'about') return operations.filter((operation) => stemOf(subjectOf(operation)) === stemOf(label));
   if (!name.startsWith('/')) return [];
-  const wanted = comparablePath(name.replace(/\(\d+\)$/, ''));
-  const paths = operations.map((operation) => ({
-    operation,
-    path: `${comparablePath(splitKey(operation.key).path)}/`,
-  }));
-  const endings = [`${wanted}/`, `${wanted}.`, `${wanted}:`, `${wanted}#`];
-  const under = paths.filter(({ path }) => endings.some((ending) => path.startsWith(ending)));
-  // A part is often given without its line's prefix.
-  const found = under.length > 0 ? under : paths.filter(({ path }) => endings.some((ending) => path.includes(ending)));
-  return found.map(({ operation }) => operation).sort((a, b) => piecesOf(a).length - piecesOf(b).length);
+  const given = name.replace(/\/*(\(\d+\))?$/, '');
+  const having = (spell: (path: string) => string, method: 'startsWith' | 'includes') => {
+    const endings = [...'/.:#'].map((separator) => spell(given) + separator);
+    return operations.filter(({ key }) => {
+      const path = `${spell(splitKey(key).path)}/`;
+      return endings.some((ending) => path[method](ending));
+    });
+  };
+  // As the outline spells it; then in other letter case or with other parameter names; then without its line's prefix.
+  const found = [
+    having(String, 'startsWith'),
+    having(comparablePath, 'startsWith'),
+    having(comparablePath, 'includes'),
+  ];
+  return found.find(({ length }) => length > 0)?.sort((a, b) => piecesOf(a).length - piecesOf(b).length) ?? [];
 }

@@ -28,7 +28,7 @@ const isParameter = (segment: string) => /^\{[^{}]*\}$/.test(segment);
 const isPlain = ({ stem, text }: Word) => verbs.get(stem)?.plain === true && !isInflected(text);
 const isInflected = (text: string) => isPlural(text) || /(ed|ing|ion|(?<!com)ment)$/.test(text);
 const isVerb = ({ stem, text }: Word) => verbs.has(stem) && !isInflected(text);
-const names = (word: Word) => (hasMeaning(word) || word.text === 'me') && !grammar.wrappers.has(word.stem);
+const names = (word: Word) => (hasMeaning(word) || word.text === 'me') && !grammar.wrappers.has(word.text);
 
 export function splitKey(key: string): { method: string; path: string } {
   const [, method = '', path = key] = /^([A-Z]+|query|mutation) (.+)$/.exec(key) ?? [];

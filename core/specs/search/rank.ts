@@ -8,8 +8,8 @@ export interface Ranked {
   operation: IndexedOperation;
   position: number;
   score: number;
-  /** Whether any word of the goal bears on it. */
-  matched: boolean;
+  /** The part of the score that comes from the goal's words. */
+  words: number;
 }
 
 /** How well an operation's effect (the inner key) serves the one that a goal wants. */
@@ -66,7 +66,7 @@ export function rank(index: SearchIndex, goal: Goal): Ranked[] {
       signs.verbUnsaid * (verbs.length > 0 ? 1 - most(verbs, said) : 0) -
       (remakes(operation) ? signs.remakesExisting : 0) -
       (operation.deprecated ? signs.deprecated : 0);
-    return { operation, position, score, matched: words > 0 };
+    return { operation, position, score, words };
   });
   return ranked.sort((a, b) => b.score - a.score);
 }

@@ -6,6 +6,7 @@ import { readGoal } from './goal.ts';
 import { comparablePath, partOf } from './outline.ts';
 import { splitKey } from './profile.ts';
 import { rank, shortlist } from './rank.ts';
+import { weights } from './weights.ts';
 
 export { buildIndex, type SearchIndex } from './build.ts';
 export type { Candidate, SearchEntry, SearchField, SearchResult } from './entry.ts';
@@ -38,14 +39,16 @@ export function search(index: SearchIndex, text: string, count: number = limits.
   const whole = partOf(index, splitKey(query).path.replace(' + ', ''));
   if (whole.length > 0) return resultOf(whole.slice(0, limits.search.listed), false);
 
-  const [prefix = '', ...words] = query.split(' ');
+  const [prefix = '', ...rest] = query.split(' ');
   const part = new Set(partOf(index, prefix));
-  const goal = readGoal(part.size > 0 ? words.join(' ') : query);
+  const goal = readGoal(part.size > 0 ? rest.join(' ') : query);
   const all = rank(index, goal);
+  const most = all.reduce((top, { words }) => Math.max(top, words), 0);
   // An API's operation can be the one with no word in common, so those fill the list. Such a tool is only noise.
-  const hasMatch = all.some(({ matched }) => matched);
-  const ranked = all.filter(({ operation, matched }) =>
-    part.size > 0 ? part.has(operation) : matched || (hasMatch && operation.id === undefined),
+  const ranked = all.filter(({ operation, words }) =>
+    part.size > 0
+      ? part.has(operation)
+      : most > 0 && (operation.id === undefined || words > most * weights.leastForTool),
   );
   const clear = text.length <= limits.search.goalLength && isClear(index, goal, ranked);
   return resultOf(shortlist(index, ranked, count), clear);

@@ -18,7 +18,7 @@ export const weights = {
   /** The part that a word plays in the goal. */
   roles: { verb: 1, object: 0.85, context: 0.7, hint: 0.35 },
   /** Words other than the goal's own. The best counts whole, and the others by `furtherReadings`. */
-  readings: { related: 0.75, relatedToResource: 0.5, kin: 0.6 },
+  readings: { related: 0.75, relatedToResource: 0.5, kin: 0.6, relatedTwice: 0.25 },
   furtherReadings: 0.15,
   family: 0.3,
   /** A word that every operation has counts `commonWord`; a rarer one adds `rarity` times its log rarity. */
@@ -30,7 +30,7 @@ export const weights = {
     number: 0.6,
     head: 1,
     looseHead: 0.4,
-    resourceSaid: 1.5,
+    resourceSaid: 1.2,
     objectSaid: 1,
     ownerUnsaid: 0.38,
     verbUnsaid: 0.7,
@@ -40,4 +40,6 @@ export const weights = {
   },
   /** Taken off a candidate for each one before it on the same resource, so that the ten hold more than one guess. */
   repeat: 0.3,
+  /** A tool is offered when its words count for this share of the best tool's. */
+  leastForTool: 0.3,
 };

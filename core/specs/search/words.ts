@@ -12,7 +12,7 @@ export const grammar = {
   prepositions: setOf(prepositions),
   determiners: setOf(determiners),
   times: setOf(times),
-  wrappers: new Set(wrappers.split(' ').map(stemmer)),
+  wrappers: setOf(wrappers),
   empty: setOf(`${prepositions} ${determiners} ${fillers}`),
 };
 

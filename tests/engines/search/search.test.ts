@@ -12,7 +12,7 @@ const picked = (goal: string, within = index) => (search(within, goal).clear ? f
 describe('picking alone', () => {
   it.each([
     ['list the open tickets', 'GET /tickets'],
-    ['Create a ticket.', 'POST /tickets'],
+    ['Create a Ticket.', 'POST /tickets'],
     ['I need a tool to create a ticket called "Delete my comments"', 'POST /tickets'],
     ['  GET TICKET 4411\r\n', 'GET /tickets/{id}'],
     ['search tickets for "printer"', 'POST /tickets/search'],
@@ -28,6 +28,7 @@ describe('picking alone', () => {
     'delete a user',
     'delete all tickets',
     'delete the ticket history',
+    'delete the ticket Comment',
     'remove ticket 7 from Billing',
     'do not delete a ticket',
     'create a ticket and close it',

@@ -9,11 +9,11 @@ export const determiners =
 export const fillers = `i we you he she it they us him them me mine is are was were be been being am do does did done
 has have had having can could should would will shall may might must and or but not no nor then than there here what
 how why whether s t d m ll re ve don doesn didn isn please just also too very really only up down out off back away one
-ones something anything everything thing things stuff given specified specific particular certain single existing new
+ones something anything everything given specified specific particular certain single existing new
 several multiple many much more again ago yet still already right now api endpoint json xml http https www com`;
 
 /** Words that ask for a thing itself, as in "the details of an order". */
-export const wrappers = 'detail info information object resource id identifier data';
+export const wrappers = 'detail details info information object resource id ids identifier data';
 
 /** Words of time, which are nearly always a value. */
 export const times = `today tomorrow yesterday tonight morning afternoon evening monday tuesday wednesday thursday friday
