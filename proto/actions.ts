@@ -11,6 +11,8 @@ export const shownRequest = z.object({
   url: z.string(),
   headers: z.record(z.string(), z.string()),
   body: z.string().optional(),
+  /** Set when the body is not text. */
+  bodyEncoding: z.literal('base64').optional(),
 });
 export type ShownRequest = z.infer<typeof shownRequest>;
 

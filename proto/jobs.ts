@@ -31,6 +31,7 @@ export const jobReport = z.object({
   url: z.string().optional(),
   candidates: z.array(candidate).optional(),
   outline: z.string().optional(),
+  inputSchema: jsonObject.optional(),
   result: jobResult.optional(),
 });
 export type JobReport = z.infer<typeof jobReport>;

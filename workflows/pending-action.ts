@@ -1,7 +1,6 @@
-import { isCancellation } from '@temporalio/workflow';
 import type { PendingActionActivities } from '../activities/pending-action.ts';
 import type { WorkflowInput } from '../proto/workflows.ts';
-import { networkActivities, recordActivities } from './proxies.ts';
+import { faultOf, networkActivities, recordActivities } from './proxies.ts';
 import { listenForWakes } from './wakes.ts';
 
 const records = recordActivities<PendingActionActivities>();
@@ -13,9 +12,7 @@ export async function pendingAction({ id }: WorkflowInput): Promise<void> {
   let action = await records.checkAction(id);
   if (action.toAnnounce) {
     // The action stands whether or not the person's webhook takes the message.
-    await outside.announceAction(id).catch((error: unknown) => {
-      if (isCancellation(error)) throw error;
-    });
+    await outside.announceAction(id).catch(faultOf);
   }
   while (action.timeLeft !== 0) {
     await woken(action.timeLeft);

@@ -1,4 +1,4 @@
-import { ActivityFailure, ApplicationFailure, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
+import { ActivityFailure, ApplicationFailure, isCancellation, TemporalFailure, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
 import { queues } from '../proto/workflows.ts';
 
 /** Short work on the records. It runs in the workflow's own worker and outlasts an hour without the database. */
@@ -26,8 +26,12 @@ export interface Fault {
   message: string;
 }
 
-/** Why an activity failed, in words for the person: a refusal's own, or else general ones. */
+/**
+ * Why an activity failed, in words for the person: a refusal's own, or else general ones.
+ * Anything else that a workflow catches (a cancellation, continuing as new, a fault in its code) is thrown on.
+ */
 export function faultOf(error: unknown): Fault {
+  if (!(error instanceof TemporalFailure) || isCancellation(error)) throw error;
   const cause = error instanceof ActivityFailure ? error.cause : error;
   if (cause instanceof ApplicationFailure && cause.type) return { code: cause.type, message: cause.message };
   return { code: 'unavailable', message: 'The worker kept being interrupted at this step. Start it again.' };

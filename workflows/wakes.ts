@@ -14,7 +14,7 @@ export function listenForWakes(input: WorkflowInput): (ms?: number | null) => Pr
   woken = false;
   return async (ms) => {
     if (workflowInfo().continueAsNewSuggested) await continueAsNew(input);
-    await (ms == null ? condition(() => woken) : condition(() => woken, ms));
+    if (ms !== 0) await (ms == null ? condition(() => woken) : condition(() => woken, ms));
     const wasWoken = woken;
     woken = false;
     return wasWoken;

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { ActionPrompt, Choice } from '../../proto/actions.ts';
 import type { WorkflowRef } from '../../proto/workflows.ts';
+import type { AgentActor } from '../platform/actor.ts';
 import type { Action } from './entities.ts';
 
 export interface Answer<Data> {
@@ -41,3 +42,10 @@ export const allowOrDeny = (allow: string): ActionPrompt['choices'] => [
   { choice: 'allow', label: allow },
   { choice: 'deny', label: 'Deny' },
 ];
+
+export type Asker = Pick<AgentActor, 'personId' | 'agentId' | 'name'>;
+
+export const askedBy = ({ personId, agentId, name }: Asker) => ({
+  personId,
+  agent: { id: agentId, name },
+});

@@ -13,6 +13,9 @@ export const allTables = (): EntitySchema[] => tables;
 export const idColumn = () => p.uuid().primary().defaultRaw('gen_random_uuid()');
 export const nowColumn = () => p.datetime().defaultRaw('clock_timestamp()');
 
+/** JSON kept as it was written. `jsonb` would reorder its keys, and refuses an escaped NUL. */
+export const verbatimJson = <T>() => p.json<T>().columnType('json');
+
 /** Text that the vault sealed. Rotating the key finds these columns by their comment. */
 export const sealedColumn = () => p.text().comment('sealed');
 

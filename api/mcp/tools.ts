@@ -1,6 +1,9 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import type { Capability, Effect } from '../../proto/capability.ts';
+import { runTool } from '../../proto/toolbox.ts';
+import { Catalogue } from '../toolbox/catalogue.ts';
+import { splitName } from '../toolbox/definition.ts';
 import { AgentCalls } from '../agents/agent-calls.ts';
 import { permits } from '../platform/access.ts';
 import type { AgentActor } from '../platform/actor.ts';
@@ -21,6 +24,7 @@ export class McpTools {
   constructor(
     private readonly capabilities: Capabilities,
     private readonly agentCalls: AgentCalls,
+    private readonly catalogue: Catalogue,
   ) {}
 
   async list(actor: AgentActor): Promise<Tool[]> {
@@ -31,13 +35,17 @@ export class McpTools {
         const { name, description, effect, input } = capability;
         return { capability, tool: describe(name, description, effect, jsonSchemaOf(input, 'input')) };
       });
-    return this.listed.filter(({ capability }) => permits(actor.permissions, capability)).map(({ tool }) => tool);
+    const own = this.listed.filter(({ capability }) => permits(actor.permissions, capability)).map(({ tool }) => tool);
+    const promoted = permits(actor.permissions, runTool) ? await this.catalogue.listed(actor) : [];
+    return [...own, ...promoted.map(({ tool, description, effect, inputSchema }) => describe(tool, description, effect, inputSchema))];
   }
 
   /** Authorised now, whatever list the client still holds. */
   call(actor: AgentActor, name: string, input: Record<string, unknown> = {}): Promise<unknown> {
     const capability = this.capabilities.named(name);
     if (capability?.tool) return this.agentCalls.call(actor, capability, input);
+    const named = splitName(name);
+    if (named) return this.agentCalls.call(actor, runTool, { ...named, input });
     return this.agentCalls.logged(actor, name, async () => notFound('tool', 'find_tool lists what you can call.'));
   }
 }

@@ -1,8 +1,20 @@
 import { raw } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
+import { cached } from '../database/cached.ts';
 import { Database } from '../database/database.ts';
 import { Notices } from '../database/notices.ts';
 import { Person } from './entities.ts';
+
+export interface Revised {
+  personId: string;
+  revision: number;
+}
+
+/** Keeps what `load` reads of a person's connections and tools for as long as their revision stands. */
+export function perRevision<T>(max: number, load: (at: Revised, key: string) => Promise<T>) {
+  const cache = cached<T>(max);
+  return (at: Revised, key = '') => cache(`${at.personId}:${at.revision}:${key}`, () => load(at, key));
+}
 
 /**
  * A person's revision counts every change to their connections and tools, and to the network settings.

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { parseJson } from '../../core/calls/json.ts';
 import { errorStatus, messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 
@@ -33,7 +34,7 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   if (body.length === 0) return undefined;
   let value: unknown;
   try {
-    value = JSON.parse(utf8.decode(body));
+    value = parseJson(utf8.decode(body));
   } catch (error) {
     const where = /position \d+/.exec(messageOf(error))?.[0];
     throw new Refusal('invalid_input', `The body is not valid JSON${where ? ` at ${where}` : ''}. Correct it.`);

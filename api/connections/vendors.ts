@@ -1,0 +1,35 @@
+import { Injectable } from '@nestjs/common';
+import type { VendorAccess } from '../../core/calls/request.ts';
+import { Vendor } from '../../core/calls/vendor.ts';
+import { Database } from '../database/database.ts';
+import { perRevision } from '../persons/revisions.ts';
+import { notFound } from '../platform/input.ts';
+import { Settings } from '../persons/settings.ts';
+import { Vault } from '../vault/vault.ts';
+import { Connection } from './entities.ts';
+import { credentialOf } from './settings.ts';
+
+/** The one place where a connection's secret is opened. */
+@Injectable()
+export class Vendors {
+  /** `of` a connection by its id, kept while its person's revision stands. */
+  readonly kept = perRevision(500, async ({ personId }, id) =>
+    this.of((await this.db.em.findOne(Connection, { id, personId })) ?? notFound('connection')),
+  );
+
+  constructor(
+    private readonly db: Database,
+    private readonly vault: Vault,
+    private readonly settings: Settings,
+  ) {}
+
+  accessTo({ vendor, settings, secret }: Connection): VendorAccess {
+    const { baseUrl, hosts, headers } = settings;
+    return { baseUrl, hosts, headers, credential: credentialOf(vendor, settings, secret ? this.vault.unseal(secret) : undefined) };
+  }
+
+  /** Sends requests through the guard with the credential, and masks it in what comes back. */
+  async of(connection: Connection): Promise<Vendor> {
+    return new Vendor(await this.settings.egress(), this.accessTo(connection));
+  }
+}

@@ -1,0 +1,44 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import type { JobReport, JobStatus } from '../../proto/jobs.ts';
+import { agentColumn } from '../agents/entities.ts';
+import { connectionColumn } from '../connections/entities.ts';
+import { idColumn, nowColumn, table, verbatimJson } from '../database/columns.ts';
+import { personColumn } from '../persons/entities.ts';
+import type { Definition } from '../toolbox/definition.ts';
+import type { ShownRequest } from '../../proto/actions.ts';
+import type { Author, Proof } from '../../proto/toolbox.ts';
+
+/** The tool that a job has built, and how far it is proven. */
+export interface Draft {
+  definition: Definition;
+  author: Author;
+  proof?: Proof;
+  request?: ShownRequest;
+}
+
+export const Job = table(
+  defineEntity({
+    name: 'Job',
+    properties: {
+      id: idColumn(),
+      personId: personColumn,
+      /** Null when the person adds a tool by hand. */
+      agentId: () => agentColumn().nullable(),
+      connectionId: connectionColumn,
+      goal: p.text(),
+      operation: p.text().nullable(),
+      module: p.text().nullable(),
+      /** JSON text, so that large integers stay exact. */
+      example: p.text().nullable(),
+      rebuild: p.boolean().default(false),
+      status: p.text().$type<JobStatus>(),
+      progress: p.json<string[]>(),
+      report: verbatimJson<JobReport>(),
+      draft: verbatimJson<Draft>().nullable(),
+      createdAt: nowColumn(),
+      changedAt: nowColumn(),
+    },
+    indexes: [{ properties: ['personId', 'createdAt'] }, { properties: ['agentId', 'status'] }, { properties: ['status'] }],
+  }),
+);
+export type Job = InferEntity<typeof Job>;

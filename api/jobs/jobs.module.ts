@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { ActionsModule } from '../actions/actions.module.ts';
+import { AgentsModule } from '../agents/agents.module.ts';
+import { ConnectionsModule } from '../connections/connections.module.ts';
+import { ToolboxModule } from '../toolbox/toolbox.module.ts';
+import { Finding } from './finding.ts';
+import { JobApproval } from './job-approval.ts';
+import { JobRecords } from './job-records.ts';
+import { Jobs } from './jobs.ts';
+import { Proving } from './proving.ts';
+import { Publishing } from './publishing.ts';
+
+const services = [Jobs, JobRecords, JobApproval, Finding, Proving, Publishing];
+
+@Module({ imports: [ActionsModule, AgentsModule, ConnectionsModule, ToolboxModule], providers: services, exports: services })
+export class JobsModule {}

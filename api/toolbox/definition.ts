@@ -1,0 +1,37 @@
+import type { Operation } from '../../core/specs/operation.ts';
+import type { Effect } from '../../proto/capability.ts';
+import type { ToolView } from '../../proto/toolbox.ts';
+import type { Connection } from '../connections/entities.ts';
+import type { Tool } from './entities.ts';
+
+/** One version of a tool: all that it takes to run it. */
+export type Definition = { kind: 'compiled'; operation: Operation };
+
+/** What lists show of a definition. */
+export function outsideOf({ operation }: Definition) {
+  const { key, name, description, effect, inputSchema } = operation;
+  return { operation: key, name, description, effect, inputSchema: { ...inputSchema } };
+}
+
+export const sourceOf = ({ operation }: Definition): string => JSON.stringify(operation, null, 2);
+
+export const fullName = ({ vendor, name }: Pick<Tool, 'vendor' | 'name'>): string => `${vendor}__${name}`;
+
+export function splitName(full: string): Pick<Tool, 'vendor' | 'name'> | undefined {
+  const at = full.indexOf('__');
+  return at > 0 ? { vendor: full.slice(0, at), name: full.slice(at + 2) } : undefined;
+}
+
+export const effectOf = ({ operation, effect }: Pick<Tool, 'operation' | 'effect'>, connection?: Connection): Effect =>
+  (operation && connection?.reclassified[operation]) || effect;
+
+export function summarise(tool: Tool, connection?: Connection) {
+  const { vendor, name, description } = tool;
+  return { tool: fullName(tool), vendor, name, description, effect: effectOf(tool, connection) };
+}
+
+export function viewTool(tool: Tool, connection?: Connection): ToolView {
+  const { id, connectionId, version, author, proof } = tool;
+  const retiredAt = tool.retiredAt?.toISOString() ?? null;
+  return { id, ...summarise(tool, connection), connectionId, operation: tool.operation ?? null, version, author, proof, retiredAt };
+}

@@ -1,0 +1,107 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import type { Choice } from '../../proto/actions.ts';
+import type { Effect } from '../../proto/capability.ts';
+import type { Author, Cause, Proof } from '../../proto/toolbox.ts';
+import { agentColumn } from '../agents/entities.ts';
+import { connectionColumn } from '../connections/entities.ts';
+import { idColumn, nowColumn, ownedBy, table, verbatimJson } from '../database/columns.ts';
+import { personColumn } from '../persons/entities.ts';
+import type { Definition } from './definition.ts';
+
+/** A tool, with what lists show of the version in use. */
+export const Tool = table(
+  defineEntity({
+    name: 'Tool',
+    properties: {
+      id: idColumn(),
+      personId: personColumn,
+      connectionId: () => connectionColumn().index(),
+      vendor: p.text(),
+      name: p.text(),
+      version: p.integer(),
+      /** The key of its operation, when it is compiled. */
+      operation: p.text().nullable(),
+      description: p.text(),
+      /** Before any reclassification by the person. */
+      effect: p.text().$type<Effect>(),
+      inputSchema: verbatimJson<Record<string, unknown>>().lazy(),
+      author: p.text().$type<Author>(),
+      proof: p.text().$type<Proof>(),
+      retiredAt: p.datetime().nullable(),
+    },
+    uniques: [{ properties: ['personId', 'vendor', 'name'] }],
+  }),
+);
+export type Tool = InferEntity<typeof Tool>;
+
+const toolColumn = () => ownedBy(Tool, 'tool_id');
+
+export const ToolVersion = table(
+  defineEntity({
+    name: 'ToolVersion',
+    properties: {
+      id: idColumn(),
+      toolId: toolColumn,
+      version: p.integer(),
+      definition: verbatimJson<Definition>(),
+      author: p.text().$type<Author>(),
+      proof: p.text().$type<Proof>(),
+      reason: p.text(),
+      createdAt: nowColumn(),
+    },
+    uniques: [{ properties: ['toolId', 'version'] }],
+  }),
+);
+export type ToolVersion = InferEntity<typeof ToolVersion>;
+
+/** A tool in an agent's working set. */
+export const Promotion = table(
+  defineEntity({
+    name: 'Promotion',
+    properties: {
+      id: idColumn(),
+      agentId: agentColumn,
+      toolId: () => toolColumn().index(),
+      cause: p.text().$type<Cause>(),
+      promotedAt: nowColumn(),
+      lastUsedAt: p.datetime().nullable(),
+    },
+    uniques: [{ properties: ['agentId', 'toolId'] }],
+  }),
+);
+export type Promotion = InferEntity<typeof Promotion>;
+
+export const HistoryEntry = table(
+  defineEntity({
+    name: 'HistoryEntry',
+    properties: {
+      id: p.bigint('number').primary(),
+      agentId: () => agentColumn().index(),
+      tool: p.text(),
+      event: p.text().$type<'promoted' | 'demoted'>(),
+      cause: p.text().$type<Cause>(),
+      at: nowColumn(),
+    },
+  }),
+);
+
+export const Approval = table(
+  defineEntity({
+    name: 'Approval',
+    properties: {
+      id: idColumn(),
+      personId: personColumn,
+      agentId: agentColumn,
+      connectionId: connectionColumn,
+      /** `build`, or the identity of a write. */
+      subject: p.text(),
+      tool: p.text().nullable(),
+      choice: p.text().$type<Choice>(),
+      /** For `once`: the one request that may leave. */
+      requestHash: p.text().nullable(),
+      createdAt: nowColumn(),
+    },
+    indexes: [{ properties: ['agentId', 'connectionId'] }],
+  }),
+);
+export type Approval = InferEntity<typeof Approval>;
