@@ -1,4 +1,11 @@
-import { ActivityFailure, ApplicationFailure, isCancellation, TemporalFailure, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  isCancellation,
+  proxyActivities,
+  proxyLocalActivities,
+  TemporalFailure,
+} from '@temporalio/workflow';
 import { queues } from '../proto/workflows.ts';
 
 /** Short work on the records. It runs in the workflow's own worker and outlasts an hour without the database. */

@@ -12,6 +12,8 @@ export async function readSpec({ id }: WorkflowInput): Promise<void> {
   do {
     const reading = await records.dueReading(id);
     if (!reading) continue;
-    await outside.readAndStoreSpec(id, reading).catch((error: unknown) => records.failReading(id, reading, faultOf(error).message));
+    await outside
+      .readAndStoreSpec(id, reading)
+      .catch((error: unknown) => records.failReading(id, reading, faultOf(error).message));
   } while (await woken(0));
 }

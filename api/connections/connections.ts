@@ -89,7 +89,13 @@ export class Connections {
       let slug = vendor;
       for (let number = 2; taken.has(slug); number++) slug = `${vendor}-${number}`;
       const sealed = secret ? this.vault.seal(secret) : null;
-      const made = await this.db.create(Connection, { personId, vendor: slug, settings, secret: sealed, reclassified: {} });
+      const made = await this.db.create(Connection, {
+        personId,
+        vendor: slug,
+        settings,
+        secret: sealed,
+        reclassified: {},
+      });
       await this.readings.ask(made);
       return made;
     });
@@ -100,7 +106,9 @@ export class Connections {
   async list({ personId }: PersonActor) {
     const connections = await this.all(personId);
     const specs = new Map((await this.db.em.find(Spec, { personId })).map((spec) => [spec.connectionId, spec]));
-    return { items: await Promise.all(connections.map((connection) => this.view(connection, specs.get(connection.id)))) };
+    return {
+      items: await Promise.all(connections.map((connection) => this.view(connection, specs.get(connection.id)))),
+    };
   }
 
   @Serves(getConnection)
@@ -112,7 +120,9 @@ export class Connections {
   update(owner: Owner, { id, secret, allowHost, ...changes }: Input<typeof updateConnection>) {
     return this.revisions.revise(owner.personId, async () => {
       const before = await this.owned(owner, id);
-      const given = Object.entries(changes).flatMap(([name, value]) => (value === undefined ? [] : [[name, value ?? undefined]]));
+      const given = Object.entries(changes).flatMap(([name, value]) =>
+        value === undefined ? [] : [[name, value ?? undefined]],
+      );
       const settings = checked({ ...before.settings, ...Object.fromEntries(given) });
       const moved = destinationOf(settings) !== destinationOf(before.settings);
       if (moved && !secret && settings.scheme !== 'none') {

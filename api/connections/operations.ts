@@ -22,7 +22,10 @@ type Edition = Pick<Spec, 'connectionId' | 'edition'>;
 
 /** An operation as people type it: `get /repos`, `Query viewer`. */
 const asKey = (typed: string) =>
-  typed.replace(/^(\w+)\s+/, (_all, verb: string) => `${/^(query|mutation)$/i.test(verb) ? verb.toLowerCase() : verb.toUpperCase()} `);
+  typed.replace(
+    /^(\w+)\s+/,
+    (_all, verb: string) => `${/^(query|mutation)$/i.test(verb) ? verb.toLowerCase() : verb.toUpperCase()} `,
+  );
 
 /** The operations of a connection's spec. */
 @Injectable()
@@ -62,13 +65,20 @@ export class Operations {
     const spec = await this.readings.of(id);
     if (!spec.edition) return { items: [] };
     const limit = limits.request.pageSize;
-    const keys = query ? search(await this.indexOf(spec), query, limit).candidates.map(({ operation }) => operation) : [];
+    const keys = query
+      ? search(await this.indexOf(spec), query, limit).candidates.map(({ operation }) => operation)
+      : [];
     const where = { connectionId: id, edition: spec.edition, ...(query && { key: keys }) };
     const rows = await this.db.em.find(SpecOperation, where, { limit: query ? undefined : limit });
     return {
       items: rows
         .sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key))
-        .map(({ key, summary, effect }) => ({ operation: key, summary, effect: reclassified[key] ?? effect, reclassified: key in reclassified })),
+        .map(({ key, summary, effect }) => ({
+          operation: key,
+          summary,
+          effect: reclassified[key] ?? effect,
+          reclassified: key in reclassified,
+        })),
     };
   }
 
@@ -98,9 +108,13 @@ export class Operations {
       const request = await this.harmlessRead(connection);
       const { status } = await (await this.vendors.of(connection)).send(request, 'read');
       const said = `${request.url.host} answered GET ${request.url.pathname} with ${status}`;
-      if (status === 401 || status === 403) return { ok: false, message: `${said}. Check the secret and what it may do.` };
+      if (status === 401 || status === 403)
+        return { ok: false, message: `${said}. Check the secret and what it may do.` };
       if (status >= 500) return { ok: false, message: `${said}. Try again later.` };
-      return { ok: true, message: status < 300 ? `${said}.` : `${said}, so it is reachable; a tool's proof will try the secret.` };
+      return {
+        ok: true,
+        message: status < 300 ? `${said}.` : `${said}, so it is reachable; a tool's proof will try the secret.`,
+      };
     } catch (error) {
       if (!isRefusal(error)) throw error;
       return { ok: false, message: error.message };
@@ -110,7 +124,11 @@ export class Operations {
   /** The "who am I" that many APIs have tries the credential; the base URL at least tries the address. */
   private async harmlessRead({ id, settings: { baseUrl }, reclassified }: Connection) {
     const key = { $re: '^GET [^{]*/(user|me|self|whoami|account)/?$' };
-    const found = await this.db.em.find(SpecOperation, { connectionId: id, effect: 'read', key }, { populate: ['operation'] });
+    const found = await this.db.em.find(
+      SpecOperation,
+      { connectionId: id, effect: 'read', key },
+      { populate: ['operation'] },
+    );
     const [plainest] = found
       .filter(({ key, operation }) => !reclassified[key] && !operation.inputSchema.required?.length)
       .sort((a, b) => a.key.length - b.key.length);

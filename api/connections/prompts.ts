@@ -24,15 +24,24 @@ export function factsOf(settings: ConnectionSettings): ActionPrompt['facts'] {
     [settings.scheme === 'none' ? 'Hosts' : 'Hosts that receive the secret']: hostsOf(settings).join(', '),
     Spec: settings.specUrl,
     Docs: settings.docsUrl,
-    Headers: Object.entries(settings.headers ?? {}).map(([name, value]) => `${name}: ${value}`).join('\n'),
+    Headers: Object.entries(settings.headers ?? {})
+      .map(([name, value]) => `${name}: ${value}`)
+      .join('\n'),
   };
   return Object.entries(facts).flatMap(([label, value]) => (value ? { label, value } : []));
 }
 
 function credentialFields({ scheme, username }: ConnectionSettings): ActionPrompt['fields'] {
   if (scheme === 'none') return [];
-  const secret = { name: 'secret', label: 'Secret', type: 'secret', hint: 'Stored encrypted. No agent can read it.' } as const;
-  return scheme === 'basic' ? [{ name: 'username', label: 'User name', type: 'text', value: username }, secret] : [secret];
+  const secret = {
+    name: 'secret',
+    label: 'Secret',
+    type: 'secret',
+    hint: 'Stored encrypted. No agent can read it.',
+  } as const;
+  return scheme === 'basic'
+    ? [{ name: 'username', label: 'User name', type: 'text', value: username }, secret]
+    : [secret];
 }
 
 export function proposalPrompt({ vendor, ...settings }: ConnectionFields, privateHosts: string[]): ActionPrompt {

@@ -46,7 +46,8 @@ export class ConnectionRequests {
       name: 'share_connection',
       data: existing,
       onCard: () => true,
-      apply: async ({ choice, action, data }) => (choice === 'allow' ? this.addToScope(action, data.connectionId) : undefined),
+      apply: async ({ choice, action, data }) =>
+        choice === 'allow' ? this.addToScope(action, data.connectionId) : undefined,
     });
     this.askForSecret = actions.define({
       name: 'credential',
@@ -60,21 +61,32 @@ export class ConnectionRequests {
   }
 
   @Serves(requestConnection)
-  async propose(agent: AgentActor, { vendor, ...given }: Input<typeof requestConnection>): Promise<Output<typeof requestConnection>> {
+  async propose(
+    agent: AgentActor,
+    { vendor, ...given }: Input<typeof requestConnection>,
+  ): Promise<Output<typeof requestConnection>> {
     const fields = { vendor, ...checked(given) };
     const { origin } = new URL(fields.baseUrl);
     const held = (await this.connections.all(agent.personId)).find(
-      (known) => new RegExp(`^${vendor}(-\\d+)?$`).test(known.vendor) && new URL(known.settings.baseUrl).origin === origin,
+      (known) =>
+        new RegExp(`^${vendor}(-\\d+)?$`).test(known.vendor) && new URL(known.settings.baseUrl).origin === origin,
     );
     if (held && agent.scope.includes(held.id)) return { status: 'connected', connectionId: held.id };
     if (held) {
-      const question = { subject: held.id, concerns: held.id, data: { connectionId: held.id }, prompt: sharePrompt(held) };
+      const question = {
+        subject: held.id,
+        concerns: held.id,
+        data: { connectionId: held.id },
+        prompt: sharePrompt(held),
+      };
       return awaiting(await this.askToShare({ ...askedBy(agent), ...question }));
     }
     const privateHosts = await this.settings.hostsToAllow(addressesOf(fields));
     const data = { fields, needsAdmin: privateHosts.length > 0 };
     const prompt = proposalPrompt(fields, privateHosts);
-    const waiting = awaiting(await this.askToConnect({ ...askedBy(agent), subject: JSON.stringify(fields), data, prompt }));
+    const waiting = awaiting(
+      await this.askToConnect({ ...askedBy(agent), subject: JSON.stringify(fields), data, prompt }),
+    );
     const needs = `${privateHosts.join(', ')} is a private or plain http address, which an admin has to allow there.`;
     return data.needsAdmin ? { ...waiting, message: `${waiting.message} ${needs}` } : waiting;
   }
@@ -83,9 +95,17 @@ export class ConnectionRequests {
   async requestCredential(agent: AgentActor, { connectionId }: Input<typeof requestCredential>) {
     const connection = await this.connections.usable(agent, connectionId);
     if (connection.settings.scheme === 'none') {
-      throw new Refusal('wrong_state', `${connection.vendor} has no secret. The person can give it a scheme under Connections.`);
+      throw new Refusal(
+        'wrong_state',
+        `${connection.vendor} has no secret. The person can give it a scheme under Connections.`,
+      );
     }
-    const question = { subject: connectionId, concerns: connectionId, data: { connectionId }, prompt: credentialPrompt(connection) };
+    const question = {
+      subject: connectionId,
+      concerns: connectionId,
+      data: { connectionId },
+      prompt: credentialPrompt(connection),
+    };
     return awaiting(await this.askForSecret({ ...askedBy(agent), ...question }));
   }
 
@@ -97,7 +117,9 @@ export class ConnectionRequests {
   }
 
   private async addToScope(action: Answer<unknown>['action'], connectionId: string) {
-    await this.agents.change(action, action.agentId ?? '', ({ scope }) => ({ scope: [...new Set([...scope, connectionId])] }));
+    await this.agents.change(action, action.agentId ?? '', ({ scope }) => ({
+      scope: [...new Set([...scope, connectionId])],
+    }));
     return { connectionId };
   }
 }

@@ -13,9 +13,14 @@ export function checked(settings: ConnectionSettings): ConnectionSettings {
   if (settings.scheme === 'query' && !settings.queryName) {
     throw invalidField('queryName', 'Name the query parameter that carries the secret, such as api_key.');
   }
-  const secretHeader = Object.keys(settings.headers ?? {}).find((name) => /^(authorization|cookie|(x-)?api-?key)$/i.test(name));
+  const secretHeader = Object.keys(settings.headers ?? {}).find((name) =>
+    /^(authorization|cookie|(x-)?api-?key)$/i.test(name),
+  );
   if (secretHeader) {
-    throw invalidField('headers', `Constant headers are stored in the clear. Send ${secretHeader} by the scheme "header".`);
+    throw invalidField(
+      'headers',
+      `Constant headers are stored in the clear. Send ${secretHeader} by the scheme "header".`,
+    );
   }
   const hosts = [...new Set(settings.hosts)].filter((host) => host !== base.host);
   return { ...settings, baseUrl: base.origin + base.pathname.replace(/\/+$/, ''), hosts };

@@ -20,7 +20,12 @@ export const viewSpec = ({ state, url, title, operations, problem }: Spec): Conn
   ...{ url: url ?? null, title: title ?? null, problem: problem ?? null },
 });
 
-const driven = (id: string, personId: string): DrivenRow => ({ type: 'readSpec', id, personId, summary: 'Reading a spec' });
+const driven = (id: string, personId: string): DrivenRow => ({
+  type: 'readSpec',
+  id,
+  personId,
+  summary: 'Reading a spec',
+});
 
 // Thousands of rows as one parameter: the ORM would inline and escape megabytes.
 const INSERT_OPERATIONS = `
@@ -48,7 +53,10 @@ export class SpecReadings {
   ) {
     outbox.add({
       list: async () =>
-        (await db.em.find(Spec, { state: 'reading' })).map((spec) => ({ ...driven(spec.connectionId, spec.personId), due: true })),
+        (await db.em.find(Spec, { state: 'reading' })).map((spec) => ({
+          ...driven(spec.connectionId, spec.personId),
+          due: true,
+        })),
       fail: (id, reason) => this.fail(id, reason),
     });
   }
@@ -66,7 +74,12 @@ export class SpecReadings {
 
   /** The spec once no reading is under way, or as it stands when the time is up. */
   settled(connectionId: string, ms = 5 * minute): Promise<Spec> {
-    return this.notices.until(`spec:${connectionId}`, ms, () => this.of(connectionId), ({ state }) => state !== 'reading');
+    return this.notices.until(
+      `spec:${connectionId}`,
+      ms,
+      () => this.of(connectionId),
+      ({ state }) => state !== 'reading',
+    );
   }
 
   /** The number of the reading that waits to be done, if one does. */
@@ -83,7 +96,12 @@ export class SpecReadings {
     const connection = await this.db.em.findOneOrFail(Connection, connectionId);
     const { baseUrl, hosts, specUrl } = connection.settings;
     const vendor = await this.vendors.of(connection);
-    const context = { vendor: connection.vendor, baseUrl, hosts, supplied: suppliedBy(this.vendors.accessTo(connection)) };
+    const context = {
+      vendor: connection.vendor,
+      baseUrl,
+      hosts,
+      supplied: suppliedBy(this.vendors.accessTo(connection)),
+    };
     const spec = await readSpec({ ...context, specUrl, text: asked.text ?? undefined }, vendor.read);
 
     const edition = asked.reading;
@@ -93,7 +111,12 @@ export class SpecReadings {
       // PostgreSQL stores the rows while this process builds the index.
       setImmediate().then(() => JSON.stringify(buildIndex(spec.entries))),
     ]);
-    const facts = { url: spec.url ?? null, title: storable(spec.title), operations: spec.operations.length, skipped: spec.skipped };
+    const facts = {
+      url: spec.url ?? null,
+      title: storable(spec.title),
+      operations: spec.operations.length,
+      skipped: spec.skipped,
+    };
     await this.revisions.revise(connection.personId, async () => {
       const ready = { state: 'ready', edition, searchIndex, problem: null, readAt: new Date(), ...facts } as const;
       if (!(await this.db.update(Spec, { connectionId, reading: edition }, ready))) return;
@@ -103,7 +126,11 @@ export class SpecReadings {
   }
 
   async fail(connectionId: string, problem: string, reading?: number): Promise<void> {
-    await this.db.update(Spec, { connectionId, state: 'reading', ...(reading && { reading }) }, { state: 'failed', problem, readAt: new Date() });
+    await this.db.update(
+      Spec,
+      { connectionId, state: 'reading', ...(reading && { reading }) },
+      { state: 'failed', problem, readAt: new Date() },
+    );
     await this.notices.send(`spec:${connectionId}`);
   }
 }

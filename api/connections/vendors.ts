@@ -3,8 +3,8 @@ import type { VendorAccess } from '../../core/calls/request.ts';
 import { Vendor } from '../../core/calls/vendor.ts';
 import { Database } from '../database/database.ts';
 import { perRevision } from '../persons/revisions.ts';
-import { notFound } from '../platform/input.ts';
 import { Settings } from '../persons/settings.ts';
+import { notFound } from '../platform/input.ts';
 import { Vault } from '../vault/vault.ts';
 import { Connection } from './entities.ts';
 import { credentialOf } from './settings.ts';
@@ -25,7 +25,12 @@ export class Vendors {
 
   accessTo({ vendor, settings, secret }: Connection): VendorAccess {
     const { baseUrl, hosts, headers } = settings;
-    return { baseUrl, hosts, headers, credential: credentialOf(vendor, settings, secret ? this.vault.unseal(secret) : undefined) };
+    return {
+      baseUrl,
+      hosts,
+      headers,
+      credential: credentialOf(vendor, settings, secret ? this.vault.unseal(secret) : undefined),
+    };
   }
 
   /** Sends requests through the guard with the credential, and masks it in what comes back. */

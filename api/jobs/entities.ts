@@ -1,12 +1,12 @@
 import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import type { ShownRequest } from '../../proto/actions.ts';
 import type { JobReport, JobStatus } from '../../proto/jobs.ts';
+import type { Author, Proof } from '../../proto/toolbox.ts';
 import { agentColumn } from '../agents/entities.ts';
 import { connectionColumn } from '../connections/entities.ts';
 import { idColumn, nowColumn, table, verbatimJson } from '../database/columns.ts';
 import { personColumn } from '../persons/entities.ts';
 import type { Definition } from '../toolbox/definition.ts';
-import type { ShownRequest } from '../../proto/actions.ts';
-import type { Author, Proof } from '../../proto/toolbox.ts';
 
 /** The tool that a job has built, and how far it is proven. */
 export interface Draft {
@@ -38,7 +38,11 @@ export const Job = table(
       createdAt: nowColumn(),
       changedAt: nowColumn(),
     },
-    indexes: [{ properties: ['personId', 'createdAt'] }, { properties: ['agentId', 'status'] }, { properties: ['status'] }],
+    indexes: [
+      { properties: ['personId', 'createdAt'] },
+      { properties: ['agentId', 'status'] },
+      { properties: ['status'] },
+    ],
   }),
 );
 export type Job = InferEntity<typeof Job>;

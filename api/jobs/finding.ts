@@ -59,9 +59,16 @@ export class Finding {
     const { candidates, clear } = search(index, job.operation || job.goal);
     if (clear && !job.operation && candidates[0]) return this.operations.named(spec, candidates[0].operation);
 
-    const line = job.operation ? `The spec has no one operation called ${job.operation}.` : 'No operation is a clear match.';
+    const line = job.operation
+      ? `The spec has no one operation called ${job.operation}.`
+      : 'No operation is a clear match.';
     if (!job.agentId) throw new Refusal('not_found', `${line} Search the operations, and choose one.`);
-    const next = 'Call acquire_continue with the operation that fits; if none does, with a line of the outline as the goal.';
-    await this.records.record(job.id, { status: 'needs_input', line, report: { message: `${line} ${next}`, candidates, outline: outline(index) } });
+    const next =
+      'Call acquire_continue with the operation that fits; if none does, with a line of the outline as the goal.';
+    await this.records.record(job.id, {
+      status: 'needs_input',
+      line,
+      report: { message: `${line} ${next}`, candidates, outline: outline(index) },
+    });
   }
 }

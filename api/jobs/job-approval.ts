@@ -38,7 +38,10 @@ export class JobApproval {
     }
     const { name } = await this.agents.owned(job, agentId);
     const connection = await this.connectionOf(job);
-    const action = await this.approvals.checkBuild({ personId, agentId, name }, connection, goal, { type: 'acquire', id });
+    const action = await this.approvals.checkBuild({ personId, agentId, name }, connection, goal, {
+      type: 'acquire',
+      id,
+    });
     if (action) {
       const { status, ...waiting } = awaiting(action, 'call acquire_status');
       await this.records.record(id, { status, report: waiting, line: 'Asked the person for the build approval.' });

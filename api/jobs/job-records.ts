@@ -44,7 +44,9 @@ export class JobRecords {
       fail: (id, reason) => this.fail(id, 'unavailable', reason),
     });
     agents.watch({ revoked: ({ id }) => this.cancel({ agentId: id }, 'Its agent was revoked.') });
-    sweeps.add('jobs', () => db.em.nativeDelete(Job, { changedAt: { $lt: new Date(Date.now() - limits.agents.useKeptMs) } }));
+    sweeps.add('jobs', () =>
+      db.em.nativeDelete(Job, { changedAt: { $lt: new Date(Date.now() - limits.agents.useKeptMs) } }),
+    );
   }
 
   /** Refuses a job that has ended, which ends its workflow. */

@@ -12,5 +12,9 @@ import { Publishing } from './publishing.ts';
 
 const services = [Jobs, JobRecords, JobApproval, Finding, Proving, Publishing];
 
-@Module({ imports: [ActionsModule, AgentsModule, ConnectionsModule, ToolboxModule], providers: services, exports: services })
+@Module({
+  imports: [ActionsModule, AgentsModule, ConnectionsModule, ToolboxModule],
+  providers: services,
+  exports: services,
+})
 export class JobsModule {}

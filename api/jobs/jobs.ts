@@ -30,7 +30,10 @@ import { driven, JobRecords, openStatuses } from './job-records.ts';
 
 type Caller = AgentActor | PersonActor;
 
-const ownerOf = (caller: Caller) => ({ personId: caller.personId, ...(caller.kind === 'agent' && { agentId: caller.agentId }) });
+const ownerOf = (caller: Caller) => ({
+  personId: caller.personId,
+  ...(caller.kind === 'agent' && { agentId: caller.agentId }),
+});
 
 const tell = ({ id, status, progress, report }: Job) => ({
   ...{ jobId: id, status, progress },
@@ -77,12 +80,21 @@ export class Jobs {
   @Serves(acquireContinue)
   async continue(agent: AgentActor, { jobId, goal, operation, module, example }: Input<typeof acquireContinue>) {
     const job = await this.owned(agent, jobId);
-    if (!(goal || operation || module || example)) throw invalidField('operation', 'Give an operation, a goal, a module or an example.');
+    if (!(goal || operation || module || example))
+      throw invalidField('operation', 'Give an operation, a goal, a module or an example.');
     // A new goal, operation or module replaces the others, which were ways of saying the same.
     const wanted = goal || operation || module ? { goal, operation: operation || null, module: module || null } : {};
-    const step = { ...wanted, example: JSON.stringify(example), status: 'running', line: 'The agent answered.' } as const;
+    const step = {
+      ...wanted,
+      example: JSON.stringify(example),
+      status: 'running',
+      line: 'The agent answered.',
+    } as const;
     if (!(await this.records.record(jobId, step, ['needs_input']))) {
-      throw new Refusal('wrong_state', `This job is ${job.status}, so it takes no input. Call acquire_status, or acquire anew.`);
+      throw new Refusal(
+        'wrong_state',
+        `This job is ${job.status}, so it takes no input. Call acquire_status, or acquire anew.`,
+      );
     }
     this.workflows.drive(driven(job));
     return tell(await this.hold(agent, jobId, ['running']));
@@ -97,7 +109,10 @@ export class Jobs {
   @Serves(listJobs)
   async list({ personId }: PersonActor, { page, agentId, connectionId }: Input<typeof listJobs>) {
     const where = { personId, ...(agentId && { agentId }), ...(connectionId && { connectionId }) };
-    const [jobs, total] = await this.db.em.findAndCount(Job, where, { ...onePage(page), orderBy: { createdAt: 'desc' } });
+    const [jobs, total] = await this.db.em.findAndCount(Job, where, {
+      ...onePage(page),
+      orderBy: { createdAt: 'desc' },
+    });
     return { items: jobs.map(viewJob), total };
   }
 
@@ -111,7 +126,10 @@ export class Jobs {
     const { id } = await this.actions.oneAtATime(caller.personId, async () => {
       const { openPerAgent } = limits.jobs;
       if ((await this.db.em.count(Job, { agentId: null, ...owner, status: openStatuses })) >= openPerAgent) {
-        throw new Refusal('limit_reached', `${openPerAgent} jobs are open. Finish them, or have the person cancel some.`);
+        throw new Refusal(
+          'limit_reached',
+          `${openPerAgent} jobs are open. Finish them, or have the person cancel some.`,
+        );
       }
       const fresh = { status: 'running' as const, progress: [], report: {}, example: JSON.stringify(example) };
       const job = await this.db.create(Job, { ...owner, connectionId, ...request, ...fresh });
@@ -125,7 +143,12 @@ export class Jobs {
 
   /** The job once it has left these statuses, or as it stands when the time is up. */
   private hold(caller: Caller, id: string, during: JobStatus[], waitSeconds?: number): Promise<Job> {
-    return this.notices.until(`job:${id}`, holdMs(waitSeconds), () => this.owned(caller, id), ({ status }) => !during.includes(status));
+    return this.notices.until(
+      `job:${id}`,
+      holdMs(waitSeconds),
+      () => this.owned(caller, id),
+      ({ status }) => !during.includes(status),
+    );
   }
 
   private async owned(caller: Caller, id: string): Promise<Job> {

@@ -39,12 +39,20 @@ export class Proving {
     } catch (error) {
       if (isRefusal(error, 'vendor_error')) {
         const retryable = error.details.status === 429;
-        throw new Refusal('proof_failed', `The proof failed, so nothing was published. ${error.message}`, { ...error.details, retryable });
+        throw new Refusal('proof_failed', `The proof failed, so nothing was published. ${error.message}`, {
+          ...error.details,
+          retryable,
+        });
       }
       if (!isRefusal(error, 'invalid_input') || !agentId) throw error;
       const message = `The example does not fit. ${error.message} Call acquire_continue with another example.`;
       const report = { message, inputSchema: { ...operation.inputSchema } };
-      await this.records.record(id, { status: 'needs_input', operation: operation.key, line: 'The example does not fit.', report });
+      await this.records.record(id, {
+        status: 'needs_input',
+        operation: operation.key,
+        line: 'The example does not fit.',
+        report,
+      });
       return false;
     }
   }

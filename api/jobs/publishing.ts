@@ -30,7 +30,10 @@ export class Publishing {
     await this.db.exclusively(`person:${job.personId}`, async () => {
       // Another job may have built the same operation meanwhile.
       const known = await this.toolbox.compiledFrom(connection, definition.operation.key);
-      const tool = known && !rebuild ? known : await this.toolbox.publish(connection, { definition, author, proof, reason: goal }, known);
+      const tool =
+        known && !rebuild
+          ? known
+          : await this.toolbox.publish(connection, { definition, author, proof, reason: goal }, known);
       await this.succeed(job, connection, tool, `Published ${fullName(tool)}, version ${tool.version}.`, request);
     });
   }
@@ -40,7 +43,17 @@ export class Publishing {
     const effect = effectOf(tool, connection);
     const call = `Call ${fullName(tool)}; until your list has it, call run_tool with vendor "${vendor}" and name "${name}".`;
     const next = effect === 'read' ? call : `${call} It writes, so its first call asks the person.`;
-    const result = { tool: fullName(tool), vendor, name, operation: operation ?? undefined, effect, inputSchema, proof, request, next };
+    const result = {
+      tool: fullName(tool),
+      vendor,
+      name,
+      operation: operation ?? undefined,
+      effect,
+      inputSchema,
+      proof,
+      request,
+      next,
+    };
     return this.db.exclusively(`person:${personId}`, async () => {
       if (!(await this.records.record(id, { status: 'succeeded', line, report: { result }, draft: null }))) {
         throw new Refusal('wrong_state', 'This job has ended.');

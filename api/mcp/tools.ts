@@ -2,14 +2,14 @@ import type { Tool } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import type { Capability, Effect } from '../../proto/capability.ts';
 import { runTool } from '../../proto/toolbox.ts';
-import { Catalogue } from '../toolbox/catalogue.ts';
-import { splitName } from '../toolbox/definition.ts';
 import { AgentCalls } from '../agents/agent-calls.ts';
 import { permits } from '../platform/access.ts';
 import type { AgentActor } from '../platform/actor.ts';
 import { Capabilities } from '../platform/capabilities.ts';
 import { notFound } from '../platform/input.ts';
 import { jsonSchemaOf } from '../platform/schemas.ts';
+import { Catalogue } from '../toolbox/catalogue.ts';
+import { splitName } from '../toolbox/definition.ts';
 
 function describe(name: string, description: string, effect: Effect, inputSchema: object): Tool {
   const annotations = { readOnlyHint: effect === 'read', destructiveHint: effect === 'destructive' };
@@ -37,7 +37,10 @@ export class McpTools {
       });
     const own = this.listed.filter(({ capability }) => permits(actor.permissions, capability)).map(({ tool }) => tool);
     const promoted = permits(actor.permissions, runTool) ? await this.catalogue.listed(actor) : [];
-    return [...own, ...promoted.map(({ tool, description, effect, inputSchema }) => describe(tool, description, effect, inputSchema))];
+    return [
+      ...own,
+      ...promoted.map(({ tool, description, effect, inputSchema }) => describe(tool, description, effect, inputSchema)),
+    ];
   }
 
   /** Authorised now, whatever list the client still holds. */

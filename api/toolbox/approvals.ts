@@ -83,7 +83,14 @@ export class Approvals {
         return !!answer;
       },
       () =>
-        this.askToBuild({ ...askedBy(agent), subject: connection.id, concerns: connection.id, data, waiter, prompt: buildPrompt(connection, goal) }),
+        this.askToBuild({
+          ...askedBy(agent),
+          subject: connection.id,
+          concerns: connection.id,
+          data,
+          waiter,
+          prompt: buildPrompt(connection, goal),
+        }),
     );
   }
 
@@ -105,7 +112,13 @@ export class Approvals {
       () => {
         const data = { ...about, tool, requestHash: hashRequest(request) };
         const prompt = writePrompt(connection, write, showRequest(request));
-        return this.askToWrite({ ...askedBy(agent), subject: JSON.stringify(data), concerns: connection.id, data, prompt });
+        return this.askToWrite({
+          ...askedBy(agent),
+          subject: JSON.stringify(data),
+          concerns: connection.id,
+          data,
+          prompt,
+        });
       },
     );
   }
@@ -113,7 +126,11 @@ export class Approvals {
   @Serves(listApprovals)
   async list(person: PersonActor, { id }: Input<typeof listApprovals>) {
     await this.agents.owned(person, id);
-    const approvals = await this.db.em.find(Approval, { agentId: id, $not: lapsed() }, { orderBy: { createdAt: 'desc' } });
+    const approvals = await this.db.em.find(
+      Approval,
+      { agentId: id, $not: lapsed() },
+      { orderBy: { createdAt: 'desc' } },
+    );
     const connections = await this.connections.byId(person.personId);
     return {
       items: approvals.map(({ id, connectionId, subject, tool, choice, createdAt }) => ({

@@ -47,9 +47,15 @@ export class Catalogue {
     if (id.length === 0) return [];
     const connections = await this.connections.inScope(agent);
     const where = { id, connectionId: agent.scope };
-    const tools = await this.db.em.find(Tool, where, { populate: ['inputSchema'], orderBy: { vendor: 'asc', name: 'asc' } });
+    const tools = await this.db.em.find(Tool, where, {
+      populate: ['inputSchema'],
+      orderBy: { vendor: 'asc', name: 'asc' },
+    });
     return tools.map((tool) => ({
-      ...summarise(tool, connections.find(({ id }) => id === tool.connectionId)),
+      ...summarise(
+        tool,
+        connections.find(({ id }) => id === tool.connectionId),
+      ),
       inputSchema: tool.inputSchema,
     }));
   }
@@ -61,14 +67,22 @@ export class Catalogue {
       this.findTools(agent, connections, query),
       query ? this.findOperations(connections, query) : [],
     ]);
-    return { tools, operations, connections: connections.map(({ id, vendor, settings: { baseUrl } }) => ({ id, vendor, baseUrl })) };
+    return {
+      tools,
+      operations,
+      connections: connections.map(({ id, vendor, settings: { baseUrl } }) => ({ id, vendor, baseUrl })),
+    };
   }
 
   @Serves(promote)
   async promote(agent: AgentActor, named: Input<typeof promote>) {
     const tool = await this.toolbox.named(agent, fullName(named));
     await this.connections.usable(agent, tool.connectionId);
-    return { status: 'ok' as const, tool: fullName(tool), demoted: await this.workingSets.promote(agent.agentId, tool, 'agent') };
+    return {
+      status: 'ok' as const,
+      tool: fullName(tool),
+      demoted: await this.workingSets.promote(agent.agentId, tool, 'agent'),
+    };
   }
 
   @Serves(demote)
@@ -99,7 +113,10 @@ export class Catalogue {
       this.db.em.find(Tool, { id: best }, { fields: ['inputSchema'] }),
     ]);
     return found.map((tool) => ({
-      ...summarise(tool, connections.find(({ id }) => id === tool.connectionId)),
+      ...summarise(
+        tool,
+        connections.find(({ id }) => id === tool.connectionId),
+      ),
       promoted: promoted.includes(tool.id),
       inputSchema: schemas.find(({ id }) => id === tool.id)?.inputSchema,
     }));
@@ -115,10 +132,17 @@ export class Catalogue {
       specs.map(async (spec) => {
         const { candidates, clear } = search(await this.operations.indexOf(spec), query);
         const from = { connectionId: spec.connectionId, vendor: vendors.get(spec.connectionId) ?? '' };
-        return candidates.map((candidate, place) => ({ place: clear && place === 0 ? -1 : place, found: { ...candidate, ...from } }));
+        return candidates.map((candidate, place) => ({
+          place: clear && place === 0 ? -1 : place,
+          found: { ...candidate, ...from },
+        }));
       }),
     );
     const most = Math.max(limits.search.candidates, ...ranked.map(({ length }) => length));
-    return ranked.flat().sort((a, b) => a.place - b.place).slice(0, most).map(({ found }) => found);
+    return ranked
+      .flat()
+      .sort((a, b) => a.place - b.place)
+      .slice(0, most)
+      .map(({ found }) => found);
   }
 }

@@ -33,5 +33,14 @@ export function summarise(tool: Tool, connection?: Connection) {
 export function viewTool(tool: Tool, connection?: Connection): ToolView {
   const { id, connectionId, version, author, proof } = tool;
   const retiredAt = tool.retiredAt?.toISOString() ?? null;
-  return { id, ...summarise(tool, connection), connectionId, operation: tool.operation ?? null, version, author, proof, retiredAt };
+  return {
+    id,
+    ...summarise(tool, connection),
+    connectionId,
+    operation: tool.operation ?? null,
+    version,
+    author,
+    proof,
+    retiredAt,
+  };
 }

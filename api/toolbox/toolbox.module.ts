@@ -11,5 +11,9 @@ import { WorkingSets } from './working-sets.ts';
 
 const services = [Toolbox, WorkingSets, Catalogue, Approvals, ToolCalls];
 
-@Module({ imports: [PersonsModule, ActionsModule, AgentsModule, ConnectionsModule], providers: services, exports: services })
+@Module({
+  imports: [PersonsModule, ActionsModule, AgentsModule, ConnectionsModule],
+  providers: services,
+  exports: services,
+})
 export class ToolboxModule {}

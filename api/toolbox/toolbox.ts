@@ -69,7 +69,11 @@ export class Toolbox {
   @Serves(listTools)
   async list({ personId }: PersonActor, { page, connectionId }: Input<typeof listTools>) {
     const options = { ...onePage(page), orderBy: { vendor: 'asc', name: 'asc' } } as const;
-    const [tools, total] = await this.db.em.findAndCount(Tool, { personId, ...(connectionId && { connectionId }) }, options);
+    const [tools, total] = await this.db.em.findAndCount(
+      Tool,
+      { personId, ...(connectionId && { connectionId }) },
+      options,
+    );
     const connections = await this.connections.byId(personId);
     return { items: tools.map((tool) => viewTool(tool, connections.get(tool.connectionId))), total };
   }
@@ -93,7 +97,8 @@ export class Toolbox {
     return this.revisions.revise(person.personId, async () => {
       await this.owned(person, id);
       if (version) {
-        const chosen = (await this.db.em.findOne(ToolVersion, { toolId: id, version })) ?? notFound('version', 'Check its number.');
+        const chosen =
+          (await this.db.em.findOne(ToolVersion, { toolId: id, version })) ?? notFound('version', 'Check its number.');
         await this.db.update(Tool, { id }, inUse(chosen));
       }
       if (retired !== undefined) await this.db.update(Tool, { id }, { retiredAt: retired ? new Date() : null });
@@ -105,7 +110,10 @@ export class Toolbox {
   private async add({ id: connectionId, personId, vendor }: Connection, release: Release): Promise<Tool> {
     const { toolsPerPerson, toolNameLength } = limits.calls;
     if ((await this.db.em.count(Tool, { personId })) >= toolsPerPerson) {
-      throw new Refusal('limit_reached', `The toolbox has ${toolsPerPerson} tools. Remove a connection that is not used.`);
+      throw new Refusal(
+        'limit_reached',
+        `The toolbox has ${toolsPerPerson} tools. Remove a connection that is not used.`,
+      );
     }
     const wanted = outsideOf(release.definition).name;
     const room = toolNameLength - fullName({ vendor, name: '' }).length;

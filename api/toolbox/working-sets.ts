@@ -30,7 +30,11 @@ const lastUse = ({ lastUsedAt, promotedAt }: Promotion) => Math.max(Number(lastU
 export class WorkingSets {
   private readonly touches = batched((uses: [agentId: string, toolId: string, at: number][]) => {
     const latest = [...new Map(uses.map((use) => [use[0] + use[1], use])).values()];
-    const written = this.db.prepared('touch', TOUCH, [0, 1, 2].map((column) => latest.map((use) => use[column])));
+    const written = this.db.prepared(
+      'touch',
+      TOUCH,
+      [0, 1, 2].map((column) => latest.map((use) => use[column])),
+    );
     inBackground("note a tool's use", written);
     return Promise.allSettled([written]);
   }, TOUCH_GAP_MS);
@@ -50,7 +54,11 @@ export class WorkingSets {
   }
 
   async toolIds(agentId: string): Promise<string[]> {
-    const rows = await this.db.prepared<{ id: string }>('working-set', 'select tool_id as id from promotion where agent_id = $1', [agentId]);
+    const rows = await this.db.prepared<{ id: string }>(
+      'working-set',
+      'select tool_id as id from promotion where agent_id = $1',
+      [agentId],
+    );
     return rows.map(({ id }) => id);
   }
 
@@ -94,8 +102,15 @@ export class WorkingSets {
   @Serves(listHistory)
   async history(person: PersonActor, { id, page }: Input<typeof listHistory>) {
     await this.agents.owned(person, id);
-    const [entries, total] = await this.db.em.findAndCount(HistoryEntry, { agentId: id }, { ...onePage(page), orderBy: { id: 'desc' } });
-    return { items: entries.map(({ tool, event, cause, at }) => ({ tool, event, cause, at: at.toISOString() })), total };
+    const [entries, total] = await this.db.em.findAndCount(
+      HistoryEntry,
+      { agentId: id },
+      { ...onePage(page), orderBy: { id: 'desc' } },
+    );
+    return {
+      items: entries.map(({ tool, event, cause, at }) => ({ tool, event, cause, at: at.toISOString() })),
+      total,
+    };
   }
 
   /** Demotes what went unused for an agent's idle window, and what a lowered cap has no room for. */
