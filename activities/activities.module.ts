@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
 import { SubjectsModule } from '../api/subjects.module.ts';
+import { AcquireActivities } from './acquire.ts';
 import { PendingActionActivities } from './pending-action.ts';
+import { ReadSpecActivities } from './read-spec.ts';
 import { SyncStepsModule } from './sync-copy/sync-steps.module.ts';
 import { SyncCopyActivities } from './sync-copy.ts';
 import { UpkeepActivities } from './upkeep.ts';
@@ -10,6 +12,8 @@ import { WatchActivities } from './watch-upstream.ts';
 export const activityServices = [
   // One for each workflow.
   PendingActionActivities,
+  ReadSpecActivities,
+  AcquireActivities,
   SyncCopyActivities,
   UpkeepActivities,
   WatchActivities,

@@ -1,11 +1,14 @@
 import { Module } from '@nestjs/common';
 import { ActionsModule } from './actions/actions.module.ts';
 import { AgentsModule } from './agents/agents.module.ts';
+import { ConnectionsModule } from './connections/connections.module.ts';
 import { CopiesModule } from './copies/copies.module.ts';
 import { DatabaseModule } from './database/database.module.ts';
+import { JobsModule } from './jobs/jobs.module.ts';
 import { PersonsModule } from './persons/persons.module.ts';
 import { PlatformModule } from './platform/platform.module.ts';
 import { TemporalModule } from './temporal/temporal.module.ts';
+import { ToolboxModule } from './toolbox/toolbox.module.ts';
 import { UsageModule } from './usage/usage.module.ts';
 import { VaultModule } from './vault/vault.module.ts';
 
@@ -15,6 +18,9 @@ const subjects = [
   UsageModule,
   ActionsModule,
   AgentsModule,
+  ConnectionsModule,
+  ToolboxModule,
+  JobsModule,
   CopiesModule,
 ];
 

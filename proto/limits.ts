@@ -74,6 +74,7 @@ export const limits = {
   },
   calls: {
     toolNameLength: 64,
+    toolsPerPerson: 20_000,
     /** A pattern's size times its text's length, past which the vendor judges the text. */
     patternSteps: 100_000,
     /** Values of one input that are held to their patterns. */

@@ -28,7 +28,11 @@ describe('acquiring', () => {
   test('a failed proof publishes nothing', async () => {
     const { agent, acquire } = await withNotes(graft);
     const job = await acquire({ operation: 'GET /broken' });
-    expect(job).toMatchObject({ status: 'failed', error: 'proof_failed', message: expect.stringContaining('Out of order') });
+    expect(job).toMatchObject({
+      status: 'failed',
+      error: 'proof_failed',
+      message: expect.stringContaining('Out of order'),
+    });
     expect((await agent.call('find_tool')).tools).toEqual([]);
   });
 
@@ -43,12 +47,15 @@ describe('acquiring', () => {
     expect(await agent.tool('acquire_continue', { jobId, goal: 'again' })).toMatchObject({ error: 'wrong_state' });
   });
 
-  test("a tool in the toolbox is promoted for another agent, and rebuilt only when asked", async () => {
+  test('a tool in the toolbox is promoted for another agent, and rebuilt only when asked', async () => {
     const { person, acquire, vendor, connectionId } = await withNotes(graft);
     await acquire({ operation: 'listNotes' });
     const other = await person.newAgent({ scope: [connectionId] });
     await acquired(person, other, { connectionId, goal: 'list the notes' });
-    expect([await other.toolNames(), vendor.received.length]).toEqual([expect.arrayContaining(['notes__list_notes']), 1]);
+    expect([await other.toolNames(), vendor.received.length]).toEqual([
+      expect.arrayContaining(['notes__list_notes']),
+      1,
+    ]);
     await acquire({ operation: 'listNotes', rebuild: true });
     expect((await person.call('GET /toolbox')).items).toMatchObject([{ version: 2 }]);
   });
@@ -94,7 +101,8 @@ describe('the build approval', () => {
     const { person, job, statusOf } = await waitingJobs(1);
     await sql(graft, 'update action set expires_at = now() where id = $1', [job.actionId]);
     await expect(person.answer(job.actionId)).rejects.toThrow(/expired/);
-    const wake = () => withTemporal(graft, ({ workflow }) => workflow.getHandle(`pendingAction-${job.actionId}`).signal('wake'));
+    const wake = () =>
+      withTemporal(graft, ({ workflow }) => workflow.getHandle(`pendingAction-${job.actionId}`).signal('wake'));
     await expect.poll(wake).toBeUndefined();
     expect(await statusOf(job)).toMatchObject({ status: 'failed', message: expect.stringContaining('expired') });
   });
@@ -108,12 +116,16 @@ describe('the build approval', () => {
 
   test('a job whose workflow an operator terminated is failed by reconcile', async () => {
     const { agent, job } = await waitingJobs(1);
-    await expect.poll(() => withTemporal(graft, ({ workflow }) => workflow.getHandle(`acquire-${job.jobId}`).terminate())).toBeDefined();
+    await expect
+      .poll(() => withTemporal(graft, ({ workflow }) => workflow.getHandle(`acquire-${job.jobId}`).terminate()))
+      .toBeDefined();
     const afterReconcile = async () => {
       await triggerSchedule(graft, 'reconcile');
       return agent.call('acquire_status', { jobId: job.jobId, waitSeconds: 2 });
     };
-    await expect.poll(afterReconcile).toMatchObject({ status: 'failed', message: expect.stringContaining('terminated') });
+    await expect
+      .poll(afterReconcile)
+      .toMatchObject({ status: 'failed', message: expect.stringContaining('terminated') });
   });
 });
 
@@ -129,7 +141,9 @@ describe('the working set', () => {
     expect(await vendorTools(agent)).toEqual(['notes__list_notes', 'notes__mirror']);
     expect((await agent.call('run_tool', { vendor: 'notes', name: 'list_labels' })).data).toEqual(['red']);
     const { items } = await person.call(`GET /agents/${agent.id}/history`);
-    expect(items).toContainEqual(expect.objectContaining({ tool: 'notes__list_labels', event: 'demoted', cause: 'cap' }));
+    expect(items).toContainEqual(
+      expect.objectContaining({ tool: 'notes__list_labels', event: 'demoted', cause: 'cap' }),
+    );
   });
 
   test('the sweep demotes a tool that went unused for the idle window', async () => {

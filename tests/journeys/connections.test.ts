@@ -8,7 +8,10 @@ const graft = inject('graft');
 describe('secrets', () => {
   test.each([
     [{ scheme: 'bearer' }, ({ headers }) => headers.authorization.replace('Bearer ', '')],
-    [{ scheme: 'header', headerName: 'X-Key', prefix: 'Token' }, ({ headers }) => headers['x-key'].replace('Token ', '')],
+    [
+      { scheme: 'header', headerName: 'X-Key', prefix: 'Token' },
+      ({ headers }) => headers['x-key'].replace('Token ', ''),
+    ],
     [{ scheme: 'query', queryName: 'key' }, ({ url }) => new URLSearchParams(url.split('?')[1]).get('key')],
     [{ scheme: 'basic', username: 'ann' }, ({ headers }) => atob(headers.authorization.slice(6)).replace('ann:', '')],
   ])('%o sends the secret, and a vendor that echoes it gives it to no agent', async (scheme, secretIn) => {
@@ -41,14 +44,19 @@ describe('secrets', () => {
       const { body } = await person.send(`PATCH /connections/${connectionId}`, change);
       expect(body.fields.secret).toContain(new URL(other.url).host);
     }
-    const moved = await person.call(`PATCH /connections/${connectionId}`, { baseUrl: `${other.url}/`, secret: 'again' });
+    const moved = await person.call(`PATCH /connections/${connectionId}`, {
+      baseUrl: `${other.url}/`,
+      secret: 'again',
+    });
     expect(moved).toMatchObject({ baseUrl: other.url, hasSecret: true });
   });
 
   test('an agent cannot hand in a secret', async () => {
     const agent = await (await newPerson(graft)).newAgent();
     const fields = { vendor: 'notes', baseUrl: 'http://127.0.0.1:1', scheme: 'bearer' };
-    expect(await agent.tool('request_connection', { ...fields, secret: 'x' })).toMatchObject({ error: 'invalid_input' });
+    expect(await agent.tool('request_connection', { ...fields, secret: 'x' })).toMatchObject({
+      error: 'invalid_input',
+    });
     const asHeader = await agent.tool('request_connection', { ...fields, headers: { Authorization: 'Bearer x' } });
     expect(asHeader.message).toContain('in the clear');
   });
@@ -64,7 +72,11 @@ describe('scope', () => {
     expect(await agent.tool('acquire', { connectionId, goal: 'list notes' })).toMatchObject({ error: 'out_of_scope' });
     expect(await agent.toolNames()).not.toContain('notes__list_notes');
 
-    const { actionId } = await agent.call('request_connection', { vendor: 'Notes', baseUrl: vendor.url, scheme: 'bearer' });
+    const { actionId } = await agent.call('request_connection', {
+      vendor: 'Notes',
+      baseUrl: vendor.url,
+      scheme: 'bearer',
+    });
     expect((await person.answer(actionId)).kind).toBe('share_connection');
     expect(await agent.call('action_status', { actionId })).toMatchObject({ status: 'allowed', connectionId });
     expect((await agent.call('notes__list_notes')).status).toBe('ok');
@@ -87,7 +99,10 @@ describe('private addresses', () => {
     const fields = { vendor: 'notes', baseUrl: vendor.url, scheme: 'none' };
     const person = await newPerson(graft);
     const refused = await person.send('POST /connections', { ...fields, allowHost: true });
-    expect(refused.body).toMatchObject({ error: 'address_refused', message: expect.stringContaining('private address') });
+    expect(refused.body).toMatchObject({
+      error: 'address_refused',
+      message: expect.stringContaining('private address'),
+    });
 
     const admin = await adminOf(graft);
     const { actionId } = await (await admin.newAgent()).call('request_connection', fields);
@@ -101,7 +116,12 @@ describe('private addresses', () => {
     const { databaseUrl, temporalAddress, temporalUiUrl } = running(graft);
     for (const address of [graft.url, databaseUrl, `http://${temporalAddress}`, temporalUiUrl]) {
       const baseUrl = `http://127.0.0.1:${new URL(address).port}`;
-      const { body } = await admin.send('POST /connections', { vendor: 'own', baseUrl, scheme: 'none', allowHost: true });
+      const { body } = await admin.send('POST /connections', {
+        vendor: 'own',
+        baseUrl,
+        scheme: 'none',
+        allowHost: true,
+      });
       expect(body.message).toContain("Graft's own ports");
     }
   });

@@ -18,8 +18,13 @@ async function post(token, body, headers = {}) {
 }
 
 async function currentClient(token, options = {}) {
-  const client = new Client({ name: 'tests', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } }, ...options });
-  await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', graft.url), { requestInit: { headers: headersOf(token) } }));
+  const client = new Client(
+    { name: 'tests', version: '1' },
+    { versionNegotiation: { mode: { pin: '2026-07-28' } }, ...options },
+  );
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL('/mcp', graft.url), { requestInit: { headers: headersOf(token) } }),
+  );
   return client;
 }
 
@@ -37,8 +42,14 @@ test('a 2026-07-28 client lists, calls and is refused, with no handshake', async
   const client = await currentClient(agent.token);
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(await agent.toolNames());
   const { content, structuredContent } = await client.callTool({ name: 'notes__list_labels' });
-  expect([JSON.parse(content[0].text), structuredContent]).toEqual([structuredContent, { status: 'ok', data: ['red'] }]);
-  expect(await client.callTool({ name: 'nothing' })).toMatchObject({ isError: true, structuredContent: { error: 'not_found' } });
+  expect([JSON.parse(content[0].text), structuredContent]).toEqual([
+    structuredContent,
+    { status: 'ok', data: ['red'] },
+  ]);
+  expect(await client.callTool({ name: 'nothing' })).toMatchObject({
+    isError: true,
+    structuredContent: { error: 'not_found' },
+  });
 });
 
 test("both eras hear that their own agent's tools changed, and no other agent does", async () => {
@@ -46,8 +57,13 @@ test("both eras hear that their own agent's tools changed, and no other agent do
   const heard = { earlier: 0, current: 0, other: 0 };
   (await agent.client()).setNotificationHandler(ToolListChangedNotificationSchema, () => void heard.earlier++);
   const listening = (token, who) =>
-    currentClient(token, { listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => heard[who]++ } } });
-  const clients = [await listening(agent.token, 'current'), await listening((await person.newAgent({ scope: [connectionId] })).token, 'other')];
+    currentClient(token, {
+      listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => heard[who]++ } },
+    });
+  const clients = [
+    await listening(agent.token, 'current'),
+    await listening((await person.newAgent({ scope: [connectionId] })).token, 'other'),
+  ];
   await acquire({ operation: 'listLabels' });
   await expect.poll(() => Math.min(heard.earlier, heard.current)).toBeGreaterThan(0);
   expect(heard.other).toBe(0);
@@ -62,14 +78,19 @@ test('revoking closes an open stream, and the next call is told why', async () =
   await person.call(`DELETE /agents/${id}`);
   await stream.text();
   const { status, body, headers } = await post(token, { jsonrpc: '2.0', id: 1, method: 'ping' });
-  expect([status, body.error, headers.get('www-authenticate')]).toEqual([401, 'revoked', expect.stringContaining('Bearer')]);
+  expect([status, body.error, headers.get('www-authenticate')]).toEqual([
+    401,
+    'revoked',
+    expect.stringContaining('Bearer'),
+  ]);
 });
 
 test('a call gives the same result alone and in a batch, with a large integer exact', async () => {
   const { agent, acquire } = await withNotes(graft);
   await acquire({ operation: 'getNote' });
   const input = '{"vendor":"notes","name":"get_note","dryRun":true,"input":{"id":9007199254740993}}';
-  const call = (id) => `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"run_tool","arguments":${input}}}`;
+  const call = (id) =>
+    `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"run_tool","arguments":${input}}}`;
   const alone = await post(agent.token, call(1));
   expect(alone.body.result.structuredContent.request.url).toMatch(/\/notes\/9007199254740993$/);
   expect((await post(agent.token, `[${call(1)},${call(2)}]`)).body).toEqual([alone.body, { ...alone.body, id: 2 }]);
@@ -93,7 +114,7 @@ test('every listed tool has a safe name, a plain object schema and both hints, a
   expect(JSON.stringify(tools).length).toBeLessThan(10_000);
 });
 
-test("Connect Claude Code keeps one agent, and ends its last token", async () => {
+test('Connect Claude Code keeps one agent, and ends its last token', async () => {
   const person = await newPerson(graft);
   const [first, second] = [await person.call('POST /claude-code'), await person.call('POST /claude-code')];
   expect(second).toMatchObject({ id: first.id, permissions: ['tools', 'read', 'sync', 'resolve'] });

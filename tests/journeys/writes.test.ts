@@ -51,7 +51,12 @@ test('deny stands, and a dry run still shows the request', async () => {
   const { person, agent, vendor, create } = await withWriteTool();
   await person.answer((await create('Milk')).actionId, 'deny');
   expect(await create('Eggs')).toMatchObject({ error: 'denied' });
-  const dry = await agent.call('run_tool', { vendor: 'notes', name: 'create_note', input: { title: 'Eggs' }, dryRun: true });
+  const dry = await agent.call('run_tool', {
+    vendor: 'notes',
+    name: 'create_note',
+    input: { title: 'Eggs' },
+    dryRun: true,
+  });
   expect(dry.request.body).toBe('{"title":"Eggs"}');
   expect(vendor.writes()).toEqual([]);
 });
@@ -66,8 +71,10 @@ test('a write with no reply is not retried, and its outcome is unknown', async (
 
 test("the person's reclassification changes the hints and the asking from the next call", async () => {
   const { person, agent, create, connectionId } = await withWriteTool();
-  const hints = async () => (await (await agent.client()).listTools()).tools.find(({ name }) => name === 'notes__create_note').annotations;
-  const reclassify = (effect) => person.call(`PUT /connections/${connectionId}/effects`, { operation: 'POST /notes', effect });
+  const hints = async () =>
+    (await (await agent.client()).listTools()).tools.find(({ name }) => name === 'notes__create_note').annotations;
+  const reclassify = (effect) =>
+    person.call(`PUT /connections/${connectionId}/effects`, { operation: 'POST /notes', effect });
   await reclassify('read');
   expect([(await hints()).readOnlyHint, (await create('Milk')).status]).toEqual([true, 'ok']);
   await reclassify(null);

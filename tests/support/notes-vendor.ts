@@ -6,14 +6,22 @@ import { allow, newPerson } from './callers.ts';
 
 const id = { name: 'id', in: 'path', required: true, schema: { type: 'integer' } };
 const note = { type: 'object', required: ['title'], properties: { title: { type: 'string' } } };
-const operation = (operationId, summary, more = {}) => ({ operationId, summary, responses: { 200: { description: 'OK' } }, ...more });
+const operation = (operationId, summary, more = {}) => ({
+  operationId,
+  summary,
+  responses: { 200: { description: 'OK' } },
+  ...more,
+});
 const requestBody = { required: true, content: { 'application/json': { schema: note } } };
 
 const spec = {
   openapi: '3.0.3',
   info: { title: 'Notes', version: '1' },
   paths: {
-    '/notes': { get: operation('listNotes', 'List notes'), post: operation('createNote', 'Create a note', { requestBody }) },
+    '/notes': {
+      get: operation('listNotes', 'List notes'),
+      post: operation('createNote', 'Create a note', { requestBody }),
+    },
     '/notes/{id}': {
       get: operation('getNote', 'Get a note', { parameters: [id] }),
       delete: operation('deleteNote', 'Delete a note', { parameters: [id] }),
@@ -33,7 +41,8 @@ export async function startNotes() {
     const { method, url, headers } = request;
     const path = url.split('?')[0];
     const body = await text(request);
-    const reply = (status, json) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(json));
+    const reply = (status, json) =>
+      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(json));
     if (path === '/openapi.json') return reply(200, spec);
     if (!/^\/(notes|labels|mirror|broken|void)/.test(path)) return reply(404, { message: 'No such page' });
     received.push({ method, url, headers, body });
@@ -66,6 +75,7 @@ export async function withNotes(graft, { connection = {}, agent: settings = {} }
 export async function acquired(person, agent, request) {
   let job = await agent.call('acquire', request);
   if (job.status === 'awaiting_approval') await person.answer(job.actionId);
-  while (['awaiting_approval', 'running'].includes(job.status)) job = await agent.call('acquire_status', { jobId: job.jobId });
+  while (['awaiting_approval', 'running'].includes(job.status))
+    job = await agent.call('acquire_status', { jobId: job.jobId });
   return job;
 }
