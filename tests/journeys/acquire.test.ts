@@ -101,9 +101,14 @@ describe('the build approval', () => {
     const { person, job, statusOf } = await waitingJobs(1);
     await sql(graft, 'update action set expires_at = now() where id = $1', [job.actionId]);
     await expect(person.answer(job.actionId)).rejects.toThrow(/expired/);
-    const wake = () =>
-      withTemporal(graft, ({ workflow }) => workflow.getHandle(`pendingAction-${job.actionId}`).signal('wake'));
-    await expect.poll(wake).toBeUndefined();
+    // In place of the timer, which the development server cannot skip.
+    const wake = {
+      taskQueue: 'graft',
+      workflowId: `pendingAction-${job.actionId}`,
+      args: [{ id: job.actionId }],
+      signal: 'wake',
+    };
+    await withTemporal(graft, ({ workflow }) => workflow.signalWithStart('pendingAction', wake));
     expect(await statusOf(job)).toMatchObject({ status: 'failed', message: expect.stringContaining('expired') });
   });
 
