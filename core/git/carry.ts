@@ -1,6 +1,6 @@
 import { Refusal } from '../../proto/errors.ts';
 import { divideHistory, type History, readFork } from './changes.ts';
-import { changeOf, isMerge, readGraph } from './commits.ts';
+import { ancestry, changeOf, type Graph, isMerge, readGraph } from './commits.ts';
 import { writeDelivery } from './delivery.ts';
 import { Merger, type Span } from './merger.ts';
 import { replay } from './replay.ts';
@@ -18,11 +18,7 @@ import { Upstream } from './upstream.ts';
  */
 export async function carry(repo: Repository, input: CarryInput): Promise<Carry> {
   const { base, tip, release, decisions = [] } = input;
-  const [forkGraph, graph, shared] = await Promise.all([
-    readFork(repo, input),
-    readGraph(repo, [release.commit], [base]),
-    repo.mergeBase(tip, release.commit),
-  ]);
+  const [forkGraph, graph] = await Promise.all([readFork(repo, input), readGraph(repo, [release.commit], [base])]);
   const history = divideHistory(input, forkGraph, { release: release.commit, graph });
   const releaseCommit = graph.get(release.commit);
   const [baseTree, tipTree] = [graph.get(base).tree, forkGraph.get(tip).tree];
@@ -65,8 +61,7 @@ export async function carry(repo: Repository, input: CarryInput): Promise<Carry>
     if (stops.length > 0) return { state: 'stuck', changes, stops };
 
     const landed = results.filter(({ outcome }) => outcome.outcome !== 'dropped');
-    // A rebase-merge replays every upstream commit that the branch lacks, so they must find the tree they began at.
-    const restored = shared === undefined || shared === base ? baseTree : await repo.treeOf(shared);
+    const restored = await sharedTree(repo, input, forkGraph, graph);
     const delivery = { tip: forkGraph.get(tip), release, releaseCommit, restored, steps: landed };
     const [start, ...commits] = await writeDelivery(repo, delivery);
     const carried = new Map(landed.map((result, at) => [result, commits[at] as string]));
@@ -74,6 +69,24 @@ export async function carry(repo: Repository, input: CarryInput): Promise<Carry>
   } finally {
     await Promise.all([trees.close(), ownMerger.close(), merger?.close()]);
   }
+}
+
+/**
+ * The tree of the last upstream commit in the branch's history, as a rule the old release's. A rebase-merge replays
+ * every upstream commit that the branch lacks, so they must find the tree that they began at.
+ */
+async function sharedTree(repo: Repository, { base, tip, release }: CarryInput, fork: Graph, upstream: Graph) {
+  const had = ancestry([tip], (id) => fork.range.get(id));
+  // `git merge-base` can take seconds on a long history, so it is asked only when the base came by a squash or rebase.
+  if (tip !== base && !had.some(({ parents }) => parents.includes(base))) {
+    return repo.treeOf((await repo.mergeBase(tip, release.commit)) ?? base);
+  }
+  const ids = new Set(had.map(({ id }) => id));
+  const theirs = [...upstream.range.values()];
+  const below = theirs.flatMap(({ parents }) => parents.filter((id) => !upstream.range.has(id)));
+  const [newest] = below.map(upstream.get).sort((one, other) => other.committedAt - one.committedAt);
+  const merged = theirs.findLast(({ id }) => ids.has(id));
+  return (merged ?? (newest && !below.includes(base) ? newest : upstream.get(base))).tree;
 }
 
 /** A tree with the release's attribute files, and the copy's edits to them. */

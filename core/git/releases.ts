@@ -7,11 +7,17 @@ import { compareVersions, readVersion, type Version, versionIn } from './version
 
 /** A project's own releases keep their meaning when it starts or stops writing one of these before the number. */
 const PLAIN = /^(?:(?:releases?|rel|version|ver)[-_/]?)?(?:v\.?)?$/i;
+const PREVIEW = /alpha|beta|pre|dev|next|canary|nightly|snapshot|exp|test|edge|unstable|insider|milestone|candidate/i;
 
 /** The pattern that a tag belongs to: `v1.2.3` gives `v*`, and `pkg@1.2.3` gives `pkg@*`. */
 export function patternOf(tag: string): string | undefined {
   const version = versionIn(tag);
-  return version && `${version.prefix}*`;
+  if (!version) return undefined;
+  // A word after the number that marks no preview names a line of releases, as in `1.2-jre` or `v2.1.windows.1`.
+  const [, word = '', build] = /^([._-][a-z]{3,}[._-]?)(\d[\d.]*)?$/i.exec(version.suffix) ?? [];
+  return version.stable || !word || PREVIEW.test(word)
+    ? `${version.prefix}*`
+    : `${version.prefix}*${word}${build ? '*' : ''}`;
 }
 
 export function checkPattern(typed: string): string {
@@ -49,19 +55,25 @@ function readerOf(pattern: string): (name: string) => Version | undefined {
   const [, prefix = '', rest = ''] = /^(.*?)((?:\d+[._])*\*.*)$/.exec(pattern) ?? [];
   const glob = (text: string) => text.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*');
   const suffix = /(?<=\*)[^*]*[a-z][^*]*$/i.exec(rest)?.[0] ?? '';
+  const spelled = /^[^*]*\*([^*\d]*[a-z][^*\d]*)\*$/i.exec(pattern)?.[1];
   const whole = new RegExp(`^${glob(pattern)}$`);
   const number = new RegExp(`^${glob(rest)}$`);
   return (name) => {
     // Text that the pattern spells out after the number is part of every release's name, not a mark of a preview.
     const bare = suffix && name.endsWith(suffix) ? name.slice(0, -suffix.length) : name;
     const found = versionIn(bare);
-    if (found && PLAIN.test(prefix) && PLAIN.test(found.prefix) && number.test(name.slice(found.prefix.length)))
+    if (
+      found &&
+      !spelled &&
+      PLAIN.test(prefix) &&
+      PLAIN.test(found.prefix) &&
+      number.test(name.slice(found.prefix.length))
+    )
       return found;
     if (!whole.test(name)) return undefined;
-    const spelled = /^(.*?)\*([^*\d]*[a-z][^*\d]*)\*$/i.exec(pattern);
-    if (spelled && name.includes(spelled[2] ?? '', prefix.length)) {
+    if (spelled) {
       // As in `v*.windows.*`, where a second number counts builds of the first.
-      const [first = '', second = ''] = name.slice(prefix.length).split(spelled[2] ?? '');
+      const [first = '', second = ''] = name.slice(prefix.length).split(spelled);
       const [version, build] = [readVersion(first, prefix), readVersion(second)];
       if (version && build) return { ...version, later: build.numbers, stable: version.stable && build.stable };
     }
@@ -94,7 +106,8 @@ export function pickRelease(
     : releases.some(({ version }) => kindOf(version) === 'version')
       ? 'version'
       : undefined;
-  if (kind) releases = releases.filter(({ version }) => kindOf(version) === kind);
+  if (kind)
+    releases = releases.filter(({ version }) => kindOf(version) === kind || (kind === 'count' && !version.dated));
   const best = releases
     .sort(
       (one, other) =>
@@ -143,5 +156,7 @@ export async function detectBase(
         compareVersions(one.version, other.version) || one.version.numbers.length - other.version.numbers.length,
     )
     .at(-1);
-  return best && { tag: best.tag, pattern: pattern ?? `${best.version.prefix}*` };
+  if (!best) return undefined;
+  const plain = candidates.some(({ version }) => version.stable) ? `${best.version.prefix}*` : undefined;
+  return { tag: best.tag, pattern: pattern ?? plain ?? (patternOf(best.tag.name) as string) };
 }

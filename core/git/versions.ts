@@ -2,6 +2,7 @@ export interface Version {
   /** What comes before the number: `v`, `pkg@`, `release-`. */
   prefix: string;
   numbers: number[];
+  suffix: string;
   /** What follows it and makes it a later release, such as `.post1`. */
   later: number[];
   stable: boolean;
@@ -28,6 +29,7 @@ export function readVersion(text: string, prefix = ''): Version | undefined {
   return {
     prefix,
     numbers,
+    suffix,
     later: stable?.[1] ? [Number(stable[1])] : [],
     stable: stable !== null,
     dated: first >= 1990 && first < 2200 && numbers.length > 1,

@@ -6,7 +6,8 @@ import { listChanges } from '../../../core/git/changes.ts';
 import { checkout } from '../../../core/git/checkout.ts';
 import { resolveConflict } from '../../../core/git/decisions.ts';
 import { findLanding } from '../../../core/git/landing.ts';
-import { gitEnvironment, outcomes, scratch, text, Workshop } from './workshop.ts';
+import { gitEnvironment } from '../../support/git-server.ts';
+import { outcomes, scratch, text, Workshop } from './workshop.ts';
 
 /** A carry onto v2 with a change that is kept, one that is dropped on request and one that is rewritten. */
 async function delivered() {

@@ -6,17 +6,7 @@ import { expect, onTestFinished } from 'vitest';
 import { Egress } from '../../../core/egress/egress.ts';
 import { openCache } from '../../../core/git/cache.ts';
 import { carry } from '../../../core/git/carry.ts';
-
-export const gitEnvironment = {
-  PATH: process.env.PATH,
-  GIT_CONFIG_GLOBAL: '/dev/null',
-  GIT_CONFIG_NOSYSTEM: '1',
-  GIT_EDITOR: 'true',
-  GIT_AUTHOR_NAME: 'Author',
-  GIT_AUTHOR_EMAIL: 'author@example.com',
-  GIT_COMMITTER_NAME: 'Committer',
-  GIT_COMMITTER_EMAIL: 'committer@example.com',
-};
+import { gitEnvironment } from '../../support/git-server.ts';
 
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), 'graft-git-'));
