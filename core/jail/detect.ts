@@ -36,7 +36,7 @@ export async function detectInstall(files: Files, test: string, has: Has): Promi
   const words = wordsOf(test);
   const uses = (...programs: string[]) => programs.some((program) => words.includes(program));
   const steps = [
-    uses('npm', 'npx', 'pnpm', 'yarn', 'node') && (await nodeInstall(files, names, words, has)),
+    uses('npm', 'npx', 'pnpm', 'yarn', 'node') && (await nodeInstall(files, names, words)),
     uses('python', 'python3', 'pytest', 'uv') && (await pythonInstall(files, names, words, has)),
     uses('go') &&
       /^\s*require\b/m.test(await textOf(files, 'go.mod')) &&

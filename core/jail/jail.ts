@@ -83,7 +83,7 @@ export class Jail {
   /** Brings a lock file in line with its manifest. Nothing else of the checkout is read back. */
   async regenerateLock(request: LockRequest): Promise<Regenerated> {
     const { dir, path } = request;
-    const command = await lockCommand(path, filesIn(join(dir, dirname(path))), this.#has);
+    const command = await lockCommand(path, filesIn(join(dir, dirname(path))));
     if (!command) throw new Refusal('invalid_input', `Graft cannot regenerate ${path}. Resolve it as a conflict.`);
     return this.#visit(request, async (steps) => {
       const setback = await steps.install(`cd ${quote(`./${dirname(path)}`)} && ${command}`);

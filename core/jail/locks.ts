@@ -1,11 +1,10 @@
 import { basename } from 'node:path';
-import type { Has } from './detect.ts';
 import { type Files, textOf } from './files.ts';
 import { provide } from './node.ts';
 
-type Command = (files: Files, has: Has, name: string) => Promise<string>;
+type Command = (files: Files, name: string) => Promise<string>;
 
-const npm: Command = async (files, _has, name) => {
+const npm: Command = async (files, name) => {
   const lock = await textOf(files, name);
   const omitsAddresses = lock.includes('"integrity"') && !/"resolved":\s*"https?:/.test(lock);
   return `npm install --package-lock-only --ignore-scripts --omit-lockfile-registry-resolved=${omitsAddresses}`;
@@ -16,12 +15,12 @@ const commands = new Map<string, Command>(
   Object.entries({
     'package-lock.json': npm,
     'npm-shrinkwrap.json': npm,
-    'pnpm-lock.yaml': async (files, has) => {
-      const { commands } = await provide('pnpm', files, has);
+    'pnpm-lock.yaml': async (files) => {
+      const { commands } = await provide('pnpm', files);
       return [...commands, 'pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts'].join(' && ');
     },
-    'yarn.lock': async (files, has) => {
-      const { commands, berry } = await provide('yarn', files, has);
+    'yarn.lock': async (files) => {
+      const { commands, berry } = await provide('yarn', files);
       const flags = berry ? '--mode=update-lockfile --no-immutable' : '--ignore-scripts --ignore-engines';
       return [...commands, `yarn install ${flags}`].join(' && ');
     },
@@ -34,5 +33,5 @@ const commands = new Map<string, Command>(
 export const isLockFile = (path: string): boolean => commands.has(basename(path));
 
 /** The command that brings a lock file in line with its manifest, given the files of its own folder. */
-export const lockCommand = (path: string, files: Files, has: Has): Promise<string> | undefined =>
-  commands.get(basename(path))?.(files, has, basename(path));
+export const lockCommand = (path: string, files: Files): Promise<string> | undefined =>
+  commands.get(basename(path))?.(files, basename(path));

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Has } from './detect.ts';
 import { type Files, parsedOrEmpty, textOf } from './files.ts';
 
 export type Installer = 'npm' | 'pnpm' | 'yarn';
@@ -46,19 +45,18 @@ export async function nodeTest(files: Files, names: readonly string[]): Promise<
   const manifest = await manifestOf(files);
   const installer = installerOf(manifest, names);
   if (runsSomething(manifest.scripts.test)) return `${installer} test`;
-  // Without --if-present, both fail when no package has tests: an empty run must not pass.
+  // In these forms, a workspace with no tests fails: an empty run must not pass.
   if (installer === 'pnpm' && names.includes('pnpm-workspace.yaml')) return 'pnpm --recursive run "/^test$/"';
   if (installer === 'npm' && manifest.workspaces) return 'npm test --workspaces';
 }
 
-/** The commands that put pnpm or yarn in the jail: the version that the project pins, or one if this machine has none. */
-export async function provide(installer: Installer, files: Files, has: Has) {
+/** The commands that put pnpm or yarn in the jail. This machine's own may not read the project's lock file. */
+export async function provide(installer: Installer, files: Files) {
   if (installer === 'npm') return { commands: [], berry: false };
   const pin = pinOf(await manifestOf(files));
   const pinned = pin.installer === installer ? pin.version : undefined;
   const lock = await textOf(files, installer === 'pnpm' ? 'pnpm-lock.yaml' : 'yarn.lock');
   const berry = installer === 'yarn' && (pinned ? !pinned.startsWith('1.') : /^__metadata:/m.test(lock));
-  if (!pinned && !berry && has(installer)) return { commands: [], berry };
   const fitting = PNPM_BY_LOCK[/^lockfileVersion: '?(\d+)/m.exec(lock)?.[1] ?? '9'] ?? 'latest';
   const version = pinned ?? (installer === 'pnpm' ? fitting : berry ? '4' : '1');
   return { commands: [`npm install --global ${berry ? '@yarnpkg/cli-dist' : installer}@${version}`], berry };
@@ -71,13 +69,13 @@ function hasWork(manifest: Manifest, names: readonly string[]): boolean {
   return Object.keys(wanted).length > 0 || workspaces !== undefined || builds;
 }
 
-export async function nodeInstall(files: Files, names: readonly string[], words: readonly string[], has: Has) {
+export async function nodeInstall(files: Files, names: readonly string[], words: readonly string[]) {
   if (!names.includes('package.json')) return;
   const manifest = await manifestOf(files);
   const installer = installerOf(manifest, names);
   const named = (['pnpm', 'yarn'] as const).filter((other) => other !== installer && words.includes(other));
-  const steps = (await Promise.all(named.map((other) => provide(other, files, has)))).flatMap((it) => it.commands);
-  const { commands, berry } = await provide(installer, files, has);
+  const steps = (await Promise.all(named.map((other) => provide(other, files)))).flatMap((it) => it.commands);
+  const { commands, berry } = await provide(installer, files);
   steps.push(...commands);
   if (installer === 'pnpm') {
     steps.push(`pnpm install ${names.includes('pnpm-lock.yaml') ? '--frozen-lockfile' : '--no-frozen-lockfile'}`);

@@ -42,9 +42,9 @@ test.each<[string, Tree, string, string | undefined]>([
   ['a command that names no toolchain', tested(), 'true', undefined],
   ['a lock file', { ...tested(), 'package-lock.json': '' }, 'node --test', 'npm ci'],
   ['no lock file', tested(), 'npm test', 'npm install'],
-  ['yarn on this machine', { ...tested(), 'yarn.lock': '' }, 'yarn test', 'yarn install --frozen-lockfile'],
+  ['yarn', { ...tested(), 'yarn.lock': '' }, 'yarn test', 'npm install --global yarn@1 && yarn install --frozen-lockfile'],
   [
-    'a pnpm that this machine lacks',
+    "an older pnpm's lock file",
     { ...tested(), 'pnpm-lock.yaml': "lockfileVersion: '6.0'" },
     'pnpm test',
     'npm install --global pnpm@8 && pnpm install --frozen-lockfile',
@@ -70,7 +70,7 @@ test.each<[string, Tree, string, string | undefined]>([
   ['Go', { 'go.mod': 'require a v1' }, 'go test ./...', 'go mod download'],
   ['cargo', { 'Cargo.toml': '', 'Cargo.lock': '' }, 'cargo test', 'cargo fetch --locked'],
 ])('the install step with %s', async (_name, tree, command, install) => {
-  expect(await detectInstall(branch(tree), command, (program) => program !== 'pnpm')).toEqual(install);
+  expect(await detectInstall(branch(tree), command, () => true)).toEqual(install);
 });
 
 test('lock files are known by name, in any folder', () => {
