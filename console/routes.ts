@@ -26,6 +26,8 @@ export default [
         route('model', 'screens/settings/model.tsx'),
         route('usage', 'screens/settings/usage.tsx'),
         route('git-hosts', 'screens/settings/git-hosts.tsx'),
+        route('github', 'screens/settings/github.tsx'),
+        route('github/:step', 'screens/settings/github-return.ts'),
         route('webhook', 'screens/settings/webhook.tsx'),
         route('persons', 'screens/settings/persons.tsx'),
         route('network', 'screens/settings/network.tsx'),

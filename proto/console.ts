@@ -4,6 +4,8 @@ export interface ConsoleDoor {
   call(capability: string, input: unknown): Promise<unknown>;
   /** Marks the page's own scripts and styles for the content security policy. */
   nonce: string;
+  /** Lets this page post a form to another site, as GitHub's manifest flow needs. */
+  letFormsLeave(): void;
   /** Whether Temporal's UI is served at `temporalPath`, and the namespace that it shows. */
   temporalNamespace: string | null;
   report(error: unknown): void;

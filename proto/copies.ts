@@ -78,7 +78,11 @@ export type CopyView = z.infer<typeof copyView>;
 
 const tracked = z.union([
   z.object({ copyId: z.string(), syncId: z.string().optional(), message: z.string() }),
-  awaitingApproval.extend({ copyId: z.string().optional(), syncId: z.string().optional() }),
+  awaitingApproval.extend({
+    copyId: z.string().optional(),
+    syncId: z.string().optional(),
+    installUrl: z.string().optional().describe("Where the person installs Graft's GitHub app"),
+  }),
 ]);
 export type Tracked = z.infer<typeof tracked>;
 

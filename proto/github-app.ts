@@ -7,7 +7,7 @@ export const githubPaths = {
   created: '/settings/github/created',
   connect: '/settings/github/connect',
   authorized: '/settings/github/authorized',
-  webhook: '/api/v1/github-app/webhook',
+  webhook: '/api/webhooks/github-app',
 } as const;
 
 const text = z.string().trim().max(2000);

@@ -3,11 +3,12 @@ import type { Forge } from '../../core/forges/forge.ts';
 import { openForge } from '../../core/forges/open-forge.ts';
 import { parseRepo } from '../../core/git/address.ts';
 import type { Remote } from '../../core/git/types.ts';
-import { Refusal } from '../../proto/errors.ts';
+import { isRefusal, Refusal } from '../../proto/errors.ts';
 import { Settings } from '../persons/settings.ts';
 import { Vault } from '../vault/vault.ts';
 import type { GitHost } from './entities.ts';
 import { GitHosts } from './git-hosts.ts';
+import { GithubAppTokens } from './github-app/tokens.ts';
 
 /** The host whose credential an address may be sent: of those that it lies under, the nearest. */
 export const hostOf = (hosts: GitHost[], url: string): GitHost | undefined =>
@@ -30,6 +31,7 @@ export function addressesOf(typed: string, hosts: Pick<GitHost, 'baseUrl'>[]): s
 export class Remotes {
   constructor(
     private readonly hosts: GitHosts,
+    private readonly appTokens: GithubAppTokens,
     private readonly vault: Vault,
     private readonly settings: Settings,
   ) {}
@@ -39,7 +41,7 @@ export class Remotes {
     const host = hostOf(await this.hosts.of(personId), url);
     if (!host) throw new Refusal('credential_missing', `No git host covers ${url}. Add one under Copies → Git hosts.`);
     const repo = pathOn(host, url);
-    const credential = await this.credentialFor(host, repo);
+    const credential = await this.credentialFor(host, repo, 'write');
     const egress = await this.settings.egress();
     const forge = await openForge(host.forge, { baseUrl: host.baseUrl, repo, credential, egress, signal });
     return { remote: { url, credential }, forge };
@@ -48,10 +50,17 @@ export class Remotes {
   /** An upstream, which is read with no credential unless it is on one of the person's hosts. */
   async upstream(personId: string, url: string): Promise<Remote> {
     const host = hostOf(await this.hosts.of(personId), url);
-    return { url, credential: host && (await this.credentialFor(host, pathOn(host, url))) };
+    return { url, credential: host && (await this.credentialFor(host, pathOn(host, url), 'read')) };
   }
 
-  private async credentialFor({ username, secret }: GitHost, _repo: string): Promise<Remote['credential']> {
+  /** The GitHub app's token where the app lets the person in, else the host's own. */
+  private async credentialFor(host: GitHost, repo: string, access: 'read' | 'write'): Promise<Remote['credential']> {
+    const { username, secret } = host;
+    const minted = await this.appTokens.tokenFor(host, repo, access).catch((error: unknown) => {
+      // An upstream may be public.
+      if (!isRefusal(error, 'credential_missing') || (access === 'write' && !secret)) throw error;
+    });
+    if (minted) return { username: 'x-access-token', secret: minted };
     return secret ? { username: username ?? undefined, secret: this.vault.unseal(secret) } : undefined;
   }
 }

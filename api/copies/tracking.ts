@@ -56,9 +56,14 @@ export class Tracking {
     const covered = addresses.filter((url) => hostOf(hosts, url));
     if (covered.length === 0) {
       const { origin, path } = parseRepo(repo);
-      return awaiting(await this.hosts.request(caller, origin, path), 'call track_change again once they answer');
+      return this.hosts.request(caller, origin, path);
     }
-    const { place, parent } = await this.lookUp(caller, covered, branch);
+    const found = await this.lookUp(caller, covered, branch).catch((error: unknown) => {
+      if (!isRefusal(error, 'credential_missing') || !error.details.baseUrl) throw error;
+      return this.hosts.request(caller, String(error.details.baseUrl), String(error.details.repo), error.message);
+    });
+    if ('actionId' in found) return found;
+    const { place, parent } = found;
     const fields = await this.copies.fieldsFor(place, settings);
     const upstream = typeof fields.upstream === 'string' ? fields.upstream : parent;
     const upstreamTrusted = caller.kind === 'person' || Boolean(upstream && parent && sameRepo(upstream, parent));

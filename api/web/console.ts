@@ -14,12 +14,13 @@ const otherDoors = /^\/(api|oauth|\.well-known|metrics)(\/|$)/;
 
 type ConsoleBuild = ServerBuild & { entry: { module: { loadContext(door: ConsoleDoor): RouterContextProvider } } };
 
-const policy = (nonce: string) =>
+const policy = (nonce: string, formsGoTo = "'self'") =>
   [
     "default-src 'none'",
     `script-src 'self' 'nonce-${nonce}'`,
     `style-src 'self' 'nonce-${nonce}'`,
-    ...['img-src', 'font-src', 'connect-src', 'form-action'].map((kind) => `${kind} 'self'`),
+    ...['img-src', 'font-src', 'connect-src'].map((kind) => `${kind} 'self'`),
+    `form-action ${formsGoTo}`,
     "base-uri 'none'",
     "frame-ancestors 'none'",
   ].join('; ');
@@ -36,6 +37,7 @@ async function loadPages(browsers: Browsers): Promise<RequestHandler> {
       return build.entry.module.loadContext({
         call: (name, input) => browsers.call(request, name, input),
         nonce,
+        letFormsLeave: () => void response.set('Content-Security-Policy', policy(nonce, '*')),
         temporalNamespace: environment.TEMPORAL_UI_URL ? environment.TEMPORAL_NAMESPACE : null,
         report: (error) => log.error({ err: error }, 'A page failed'),
       });

@@ -138,7 +138,8 @@ export async function repositoryToken(
   { user, path, access }: { user: GithubUser; path: string; access: 'read' | 'write' },
 ): Promise<string> {
   const [owner = '', repo = ''] = path.split('/');
-  const lacking = (message: string) => new Refusal('credential_missing', message);
+  const lacking = (message: string) =>
+    new Refusal('credential_missing', message, { baseUrl: site.baseUrl, repo: path });
   const installUrl = installUrlOf(app.html_url);
   const asApp = githubSender(site, await signedBy(app));
 

@@ -7,6 +7,7 @@ const own = {
   Account: '/account',
   Model: '/model',
   'Git hosts': '/git-hosts',
+  GitHub: '/github',
   Webhook: '/webhook',
   Usage: '/usage',
 };

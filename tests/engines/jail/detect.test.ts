@@ -42,7 +42,12 @@ test.each<[string, Tree, string, string | undefined]>([
   ['a command that names no toolchain', tested(), 'true', undefined],
   ['a lock file', { ...tested(), 'package-lock.json': '' }, 'node --test', 'npm ci'],
   ['no lock file', tested(), 'npm test', 'npm install'],
-  ['yarn', { ...tested(), 'yarn.lock': '' }, 'yarn test', 'npm install --global yarn@1 && yarn install --frozen-lockfile'],
+  [
+    'yarn',
+    { ...tested(), 'yarn.lock': '' },
+    'yarn test',
+    'npm install --global yarn@1 && yarn install --frozen-lockfile',
+  ],
   [
     "an older pnpm's lock file",
     { ...tested(), 'pnpm-lock.yaml': "lockfileVersion: '6.0'" },
