@@ -13,7 +13,9 @@ import { Health } from '../temporal/health.ts';
 import { sha256 } from '../vault/cipher.ts';
 
 const RECORDS = `
-  select 'action' as kind, state, count(*)::int from action group by state`;
+  select 'action' as kind, state, count(*)::int from action group by state
+  union all select 'job', status, count(*)::int from job group by status
+  union all select 'sync', state, count(*)::int from sync group by state`;
 
 /** No label holds a name that a person or an agent chose: those are private, and without bound. */
 function countCalls(calls: AgentCalls): void {

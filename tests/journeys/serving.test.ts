@@ -5,7 +5,7 @@ import { birthOf } from '../../cli/serve/orphans.ts';
 import { freePort } from '../../cli/serve/ports.ts';
 import { newPerson, rest, signIn } from '../support/callers.ts';
 import { builtCommand, graftWith, run, scratchFolder } from '../support/command.ts';
-import { running, startGraft, withTemporal } from '../support/graft.ts';
+import { healthOf, running, startGraft, withTemporal } from '../support/graft.ts';
 
 const metricsToken = 'a-token-for-prometheus-of-enough-length';
 const server = await startGraft({ env: { GRAFT_METRICS_TOKEN: metricsToken } });
@@ -13,11 +13,7 @@ afterAll(() => server.stop());
 
 const graft = graftWith(server.settings);
 const oneLine = (words: string) => ({ code: 1, err: expect.stringMatching(new RegExp(`^graft: .*${words}.*\\n$`)) });
-const health = () =>
-  fetch(`${server.url}/healthz`).then(
-    ({ status }) => status,
-    () => 0,
-  );
+const health = () => healthOf(server);
 const living = (pids: number[]) => pids.filter((pid) => birthOf(pid));
 
 describe('a start that cannot work gets one clear line', () => {
@@ -64,11 +60,13 @@ test("Temporal's UI answers at the printed address, and histories are kept for 3
 test('metrics count calls for the holder of the token, and are off without one', async () => {
   const agent = await (await newPerson(server)).newAgent();
   await agent.tool('action_status', { actionId: crypto.randomUUID() });
+  await agent.call('request_connection', { vendor: 'notes', baseUrl: inject('gitea').url, scheme: 'none' });
   await agent.close();
   const scrape = (url, token) => fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${token}` } });
 
   const text = await (await scrape(server.url, metricsToken)).text();
   expect(text).toContain('graft_calls_total{door="mcp",result="not_found"} 1');
+  expect(text).toContain('graft_records{kind="action",state="open"} 1');
   expect(text).toContain('graft_up{part="database"} 1');
   expect((await scrape(server.url, agent.token)).status).toBe(401);
   expect(await (await scrape(inject('graft').url, metricsToken)).text()).not.toContain('graft_up');

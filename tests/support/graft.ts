@@ -121,3 +121,10 @@ export async function withTemporal<T>(graft: Graft, use: (client: Temporal) => P
 /** Runs `reconcile`, `sweep` or another schedule now, without waiting for it to end. */
 export const triggerSchedule = (graft: Graft, name: string) =>
   withTemporal(graft, ({ schedule }) => schedule.getHandle(name).trigger('ALLOW_ALL'));
+
+/** The status of /healthz, or 0 while nothing listens. */
+export const healthOf = ({ url }: Pick<Graft, 'url'>) =>
+  fetch(`${url}/healthz`).then(
+    ({ status }) => status,
+    () => 0,
+  );
