@@ -11,17 +11,21 @@ import { Empty, Page } from '../../ui/page.tsx';
 import { SearchBox, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { count } from '../../ui/words.ts';
+import { hideChecklist, progressOf } from './checklist.server.ts';
+import { Checklist } from './checklist.tsx';
 import { type ScopeChoice, ScopeList, SettingsFields, scopeChoices, settingsIn } from './fields.tsx';
 import { HarnessSetup, TokenForm } from './setup.tsx';
 
 export { clientAction } from '../../door/outcome.ts';
 
-export const loader = load(async ({ graft, query }) => {
+export const loader = load(async (visit) => {
+  const { graft, query } = visit;
   const [agents, connections] = await Promise.all([
     graft.call(listAgents, { page: query.page, query: query.query }),
     graft.call(listConnections, {}),
   ]);
-  return { agents, connections: scopeChoices(connections.items), searching: !!query.query };
+  const progress = await progressOf(visit, connections.items.length);
+  return { agents, progress, connections: scopeChoices(connections.items), searching: !!query.query };
 });
 
 export const action = intents({
@@ -32,6 +36,7 @@ export const action = intents({
       permissions: form.checked('forks') ? [...permissions] : ['tools'],
     }),
   claudeCode: ({ graft }) => graft.call(connectClaudeCode, {}),
+  hideChecklist: ({ form }) => hideChecklist(form.text('personId')),
 });
 
 function NewAgent({ connections }: { connections: ScopeChoice[] }) {
@@ -75,7 +80,7 @@ const harnessesOf = ({ harnesses, origin }: AgentView) =>
   [...new Set([...(origin === 'claude_code' ? ['Claude Code'] : []), ...harnesses])].join(', ');
 
 export default function Agents() {
-  const { agents, connections, searching } = useLoaderData<typeof loader>();
+  const { agents, progress, connections, searching } = useLoaderData<typeof loader>();
   return (
     <Page
       title="Agents"
@@ -126,6 +131,7 @@ export default function Agents() {
           />
         </div>
       )}
+      {progress && <Checklist {...progress} />}
     </Page>
   );
 }
