@@ -89,11 +89,11 @@ export const endSession = capability({
 
 export const listPersons = capability({
   name: 'list_persons',
-  description: 'Every account on this Graft.',
+  description: 'Every account on this Graft, or those with `query` in their name or email.',
   route: 'GET /persons',
   access: { person: 'admin' },
   effect: 'read',
-  input: z.object(paging),
+  input: z.object({ ...paging, query: z.string().trim().max(254).optional() }),
   output: pageOf(personView),
 });
 

@@ -15,7 +15,7 @@ import { type Input, permissions } from '../../proto/capability.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { Actions } from '../actions/actions.ts';
-import { onePage } from '../database/columns.ts';
+import { containing, onePage } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
 import { Notices } from '../database/notices.ts';
 import type { PersonActor } from '../platform/actor.ts';
@@ -107,7 +107,7 @@ export class Agents {
 
   @Serves(listAgents)
   async list({ personId }: PersonActor, { page, origin, query }: Input<typeof listAgents>) {
-    const named = query && { name: { $ilike: `%${query.replace(/[\\%_]/g, '\\$&')}%` } };
+    const named = query && { name: containing(query) };
     const [agents, total] = await this.db.em.findAndCount(
       Agent,
       { personId, ...(origin && { origin }), ...named },

@@ -32,3 +32,6 @@ export const onePage = (page: number) => ({
   limit: limits.request.pageSize,
   offset: (page - 1) * limits.request.pageSize,
 });
+
+/** Matches a column that has this text in it, in any case. */
+export const containing = (text: string) => ({ $ilike: `%${text.replace(/[\\%_]/g, '\\$&')}%` });

@@ -4,7 +4,7 @@ import type { Input } from '../../proto/capability.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { listPersons, type PersonView, signUp, updatePerson } from '../../proto/persons.ts';
-import { onePage } from '../database/columns.ts';
+import { containing, onePage } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
 import { Rates } from '../database/rates.ts';
 import type { PersonActor, Visitor } from '../platform/actor.ts';
@@ -62,10 +62,10 @@ export class Persons {
   }
 
   @Serves(listPersons)
-  async list(_admin: PersonActor, { page }: Input<typeof listPersons>) {
+  async list(_admin: PersonActor, { page, query }: Input<typeof listPersons>) {
     const [rows, total] = await this.db.em.findAndCount(
       Person,
-      {},
+      query ? { $or: [{ name: containing(query) }, { email: containing(query) }] } : {},
       { ...onePage(page), orderBy: { createdAt: 'asc' } },
     );
     return { items: rows.map(viewPerson), total };

@@ -115,11 +115,11 @@ const scannableRows = 10;
 /** Keeps `?query=` in step with what is typed. A list short enough to scan gets no box. */
 export function SearchBox({
   label,
-  among,
+  among = Infinity,
   placeholder = label,
 }: {
   label: string;
-  among: number;
+  among?: number;
   placeholder?: string;
 }) {
   const [query] = useSearchParams();

@@ -104,7 +104,9 @@ test('sign-in never returns to another site, and no other site can post a form o
   }
   const page = await send('/agents');
   expect(await page.text()).not.toContain('Planted');
-  expect(page.headers.get('content-security-policy')).toMatch(/script-src 'self' 'nonce-[^']+';.*frame-ancestors 'none'/);
+  expect(page.headers.get('content-security-policy')).toMatch(
+    /script-src 'self' 'nonce-[^']+';.*frame-ancestors 'none'/,
+  );
   expect(page.headers.get('cache-control')).toBe('no-store');
 });
 

@@ -14,7 +14,10 @@ const dialog = (page) => page.getByRole('dialog');
 const tab = (page, name) => page.getByRole('navigation', { name: 'Settings' }).getByRole('link', { name }).click();
 
 async function newToken(page) {
-  const token = await page.getByRole('figure', { name: /^Token/ }).locator('pre').innerText();
+  const token = await page
+    .getByRole('figure', { name: /^Token/ })
+    .locator('pre')
+    .innerText();
   const shown = await dialog(page).innerText();
   await press(page, 'I have copied the token');
   return { ...agentWith(graft, token), shown };

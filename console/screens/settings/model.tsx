@@ -41,7 +41,7 @@ const providers: Record<Provider, string> = {
 
 export default function Model() {
   const { own, operator } = useLoaderData<typeof loader>();
-  const [provider, setProvider] = useState(own?.provider ?? 'anthropic');
+  const [provider, setProvider] = useState<Provider>('anthropic');
   const compatible = provider === 'compatible';
   return (
     <Section
@@ -58,13 +58,12 @@ export default function Model() {
         <Notice tone="info">Graft uses {operator.model} on the operator's key, as far as your plan allows.</Notice>
       )}
       <Card>
-        <Form intent="set">
+        <Form intent="set" reset onDone={() => setProvider('anthropic')}>
           <Pair>
             <Select
               name="provider"
               label="Provider"
               options={providers}
-              value={provider}
               onChange={({ target }) => setProvider(target.value as Provider)}
             />
             <SecretInput name="key" label="API key" optional={compatible} hint="Stored encrypted, and never shown." />

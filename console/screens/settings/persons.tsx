@@ -7,7 +7,7 @@ import { Input, Pair, Select } from '../../ui/fields.tsx';
 import { ActionButton } from '../../ui/form.tsx';
 import { Badge } from '../../ui/notice.tsx';
 import { Card, Section } from '../../ui/page.tsx';
-import { Table } from '../../ui/table.tsx';
+import { SearchBox, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { dollars } from '../../ui/words.ts';
 import { useSession } from '../session.ts';
@@ -18,7 +18,7 @@ export { clientAction } from '../../door/outcome.ts';
 export const loader = load(async ({ graft, query }) => {
   const [{ signUpOpen }, { items, total }] = await Promise.all([
     graft.call(getSettings, {}),
-    graft.call(listPersons, { page: query.page }),
+    graft.call(listPersons, { page: query.page, query: query.query }),
   ]);
   const withPlans = items.map(async (person) => ({ ...person, ...(await graft.call(getPlan, { id: person.id })) }));
   return { signUpOpen, persons: await Promise.all(withPlans), total };
@@ -94,7 +94,9 @@ export default function Persons() {
         />
       </Card>
       <Section title="Persons" lead="Every account on this Graft. None sees anything of another's.">
+        <SearchBox label="Search persons" />
         <Table
+          empty="No name or email matches."
           label="Persons"
           rows={persons}
           total={total}
