@@ -69,6 +69,8 @@ const variables = z.object({
   TEMPORAL_NAMESPACE: text.default('default'),
   TEMPORAL_API_KEY: text.optional(),
   TEMPORAL_TLS: z.stringbool('must be true or false').optional(),
+  /** The PEM file of a private authority that signed the server's certificate. */
+  TEMPORAL_TLS_CA: text.optional(),
   TEMPORAL_UI_URL: text.pipe(z.url('must be an http address')).optional(),
 });
 

@@ -1,12 +1,30 @@
+import { readFileSync } from 'node:fs';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Client, Connection } from '@temporalio/client';
+import { messageOf, Refusal } from '../../proto/errors.ts';
 import { second } from '../../proto/limits.ts';
 import { environment, required } from '../platform/environment.ts';
+
+function authority(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    throw new Refusal('invalid_input', `TEMPORAL_TLS_CA cannot be read (${messageOf(error)}). Name a PEM file.`);
+  }
+}
+
+/** A server that is starting is worth waiting for; one that refuses the key is not. */
+export function refuseApiKey(error: unknown): never {
+  if (!/Unauthenticated|PermissionDenied/.test(messageOf(error))) throw error;
+  throw new Refusal('invalid_input', 'Temporal refused the connection. Check TEMPORAL_API_KEY and TEMPORAL_NAMESPACE.');
+}
 
 export const temporalServer = () => ({
   address: required('TEMPORAL_ADDRESS'),
   apiKey: environment.TEMPORAL_API_KEY,
-  tls: environment.TEMPORAL_TLS,
+  tls: environment.TEMPORAL_TLS_CA
+    ? { serverRootCACertificate: authority(environment.TEMPORAL_TLS_CA) }
+    : environment.TEMPORAL_TLS,
 });
 
 /** The connection to Temporal. It opens on first use, so the API serves tool calls while Temporal is away. */

@@ -66,7 +66,7 @@ export async function serve({ only }: { only?: Role }): Promise<number> {
   };
   const env = {
     ...process.env,
-    ...(temporal && { TEMPORAL_API_KEY: undefined, TEMPORAL_TLS: undefined }),
+    ...(temporal && { TEMPORAL_API_KEY: undefined, TEMPORAL_TLS: undefined, TEMPORAL_TLS_CA: undefined }),
     NODE_ENV: 'production',
     DATABASE_URL: addresses.databaseUrl,
     TEMPORAL_ADDRESS: addresses.temporalAddress,
