@@ -1,0 +1,94 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { divergeFrom, giteaFork, library, outcomesOf, RESOLVED } from '../support/forks.ts';
+import { startGraft } from '../support/graft.ts';
+
+const [graft, gitea] = [inject('graft'), inject('gitea')];
+
+const CARRIED = ['Add a note of ours: kept', 'Say what it retries: dropped', 'Pin the cap to 30 seconds: rewritten'];
+
+test('an agent carries a fork through a conflict and two kills to one pull request that fast-forwards', async () => {
+  const own = await startGraft({ env: { GRAFT_ALLOW_HOSTS: gitea.host } });
+  onTestFinished(() => own.stop());
+  const slowTests = { 'test.js': `${library['test.js']}setTimeout(() => {}, 1500);\n` };
+  const { agent, fork, settled, pullRequests, merge } = await giteaFork(own, gitea, slowTests);
+  divergeFrom(fork);
+  /** The next worker has none of this one's disk. */
+  const kill = async () => {
+    await own.crash();
+    await rm(join(own.dataDir, 'copies'), { recursive: true, force: true, maxRetries: 5 });
+    await own.start();
+  };
+
+  const { copyId, syncId } = await agent.call('track_change', { repo: fork.repo });
+  expect(await settled(copyId)).toMatchObject({ id: syncId, state: 'waiting', from: 'v1.0.0', release: 'v2.0.0' });
+  await kill();
+
+  const { stuck, next } = await agent.call('explain_stop', { copyId });
+  expect([stuck.map(({ subject }) => subject), next.action]).toEqual([['Pin the cap to 30 seconds'], 'resolve']);
+  const { conflicts } = await agent.call('list_pending_conflicts');
+  expect(conflicts).toMatchObject([{ path: 'retry.js' }]);
+  expect(await agent.call('get_conflict', { id: conflicts[0].id })).toMatchObject({
+    before: 'exports.cap = 240;\n',
+    changed: 'exports.cap = 30;\n',
+    release: 'exports.cap = 120;\nexports.jitter = true;\n',
+    reason: expect.stringContaining('Our API bans a client'),
+  });
+  await agent.call('submit_resolution', { id: conflicts[0].id, content: RESOLVED });
+  await expect.poll(async () => (await agent.call('status', { copyId })).copy.summary).toMatch(/Running the tests/);
+  await kill();
+
+  const sync = await settled(copyId);
+  expect(sync).toMatchObject({ id: syncId, state: 'moved', branch: 'graft/v2.0.0' });
+  expect(outcomesOf(sync)).toEqual(CARRIED);
+  expect(fork.branches()).toEqual({ main: fork.id('fork'), 'graft/v2.0.0': sync.commit });
+  const [pullRequest, ...others] = await pullRequests();
+  expect([pullRequest.html_url, others]).toEqual([sync.pullRequestUrl, []]);
+  for (const { subject } of sync.changes) expect(pullRequest.body).toContain(subject);
+  expect(pullRequest.body).toContain('The agent Test agent resolved retry.js');
+  expect((await agent.call('explain_stop', { copyId })).next).toMatchObject({
+    action: 'review',
+    url: sync.pullRequestUrl,
+  });
+
+  await merge(pullRequest.number, 'fast-forward-only');
+  expect(fork.branches().main).toBe(sync.commit);
+  expect(fork.read(sync, 'retry.js')).toBe(RESOLVED);
+}, 240_000);
+
+test.each(['fast-forward-only', 'merge', 'squash', 'rebase', 'rebase-merge'])(
+  'after a %s merge the branch has the tested tree, and the next release carries too',
+  async (style) => {
+    const { person, agent, fork, settled, sync, resolve, merge } = await giteaFork(graft, gitea);
+    divergeFrom(fork);
+    const { copyId } = await person.call('POST /copies', {
+      repo: fork.repo,
+      testCommand: 'node test.js',
+      resolver: 'agent',
+    });
+    await settled(copyId);
+    const first = await resolve(copyId, RESOLVED);
+    expect(outcomesOf(first)).toEqual(CARRIED);
+
+    await merge(1, style);
+    fork.pull();
+    expect(fork.id('fork^{tree}')).toBe(fork.id(`${first.commit}^{tree}`));
+
+    fork.release('v3.0.0', { 'CHANGES.md': 'Three.\n' });
+    const second = await sync(copyId);
+    expect(second).toMatchObject({ state: 'moved', from: 'v2.0.0', release: 'v3.0.0' });
+    expect(outcomesOf(second)).toEqual(['Add a note of ours: kept', 'Pin the cap to 30 seconds: kept']);
+    expect((await agent.call('status', { copyId })).syncs[1].delivery).toBe('merged');
+    const { items } = await person.call(`GET /copies/${copyId}/changes`);
+    expect(items[1]).toMatchObject({
+      reason: 'Our API bans a client that waits longer.',
+      trailers: [{ name: 'Forwarded' }],
+    });
+
+    await merge(2, style);
+    fork.pull();
+    expect(fork.git('diff', '--name-only', 'v3.0.0', 'fork').split('\n')).toEqual(['NOTE.md', 'retry.js']);
+    expect(fork.id('fork^{tree}')).toBe(fork.id(`${second.commit}^{tree}`));
+  },
+);
