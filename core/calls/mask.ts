@@ -14,22 +14,31 @@ const hex = (code: number, digits: number) => code.toString(16).padStart(digits,
 const anyCase = (digits: string) => digits.replace(/[a-f]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
 
 /** One character as itself, as UTF-8 bytes, and escaped for a URL, JSON or HTML. Encoders differ on which they escape. */
-function spellings(character: string): string {
+function spellings(character: string, backslashes = '\\\\{1,3}'): string {
   const bytes = [...Buffer.from(character)];
-  const units = character.split('').map((unit) => unit.charCodeAt(0));
+  const units = character.split('').map((unit) => hex(unit.charCodeAt(0), 4));
+  const plain = units.map((unit) => `\\u${unit}`).join('');
   const forms = [
-    units.map((unit) => `\\u${hex(unit, 4)}`).join(''),
     bytes.map((byte) => `%(?:25)?${anyCase(hex(byte, 2))}`).join(''),
-    units.map((unit) => `\\\\{1,2}u${anyCase(hex(unit, 4))}`).join(''),
+    units.map((unit) => `${backslashes}u${anyCase(unit)}`).join(''),
   ];
   if (!/[a-z\d]/i.test(character)) {
     const code = character.codePointAt(0) ?? 0;
-    forms.unshift(`\\\\{1,3}${SHORT_ESCAPES[character] ?? forms[0]}`);
     forms.push(`&(?:#0*${code}|#x${anyCase(hex(code, 1))}|${ENTITIES[character] ?? `#${code}`});`);
+    forms.push(`\\\\{1,3}${SHORT_ESCAPES[character] ?? plain}`);
     if (bytes.length > 1) forms.push(bytes.map((byte) => `\\x${hex(byte, 2)}`).join(''));
     if (character === ' ') forms.push('\\+');
   }
-  return `(?:${[...new Set(forms)].join('|')})`;
+  return `(?:${forms.join('|')}|${plain})`;
+}
+
+/** A run of backslashes takes all that stand there, the next character's too: sharing them out would backtrack. */
+function allSpellings(secret: string): string {
+  return secret.replace(/(\\*)([^\\]|$)/gu, (_match, run: string, character: string) => {
+    if (!run) return character && spellings(character);
+    const backslashes = `(?:\\\\|%(?:25)?5[cC]){${run.length},${4 * run.length + 3}}(?!\\\\)`;
+    return backslashes + (character && spellings(character, '\\\\{0,3}'));
+  });
 }
 
 const BASE64_SPELLINGS: Record<string, string> = { '+': `(?:-|${spellings('+')})`, '/': `(?:_|${spellings('/')})` };
@@ -56,7 +65,7 @@ function piecesOf(secret: string): string[] {
 }
 
 function patternOf(secret: string): RegExp {
-  const plain = [...secret].map(spellings).join('');
+  const plain = allSpellings(secret);
   const word =
     secret.length < DISTINCT ? `(?:(?<![A-Za-z\\d])|(?<=%[\\dA-Fa-f]{2}|\\\\[nrt]))${plain}(?![A-Za-z\\d])` : plain;
   return new RegExp([word, ...base64Forms(secret)].join('|'), 'g');
