@@ -32,9 +32,14 @@ function beyondCombining([before = [], changed = [], release = [], resolved = []
   const added = parts.flatMap((part) => (part.added ? part.value : []));
   const removed = parts.flatMap((part) => (part.removed ? part.value : []));
   const [was, ours, gained, lost] = [tally(before), tally(changed), tally(added), tally(removed)];
+  const theirs = tally(release);
   const quote = (line: string) => `"${line.trim().slice(0, 120)}"`;
 
-  const foreign = added.find((line) => gained(line) > ours(line));
+  // Nor may a line that both sides have be repeated: one more `return` could skip a test.
+  const foreign = added.find(
+    (line) =>
+      gained(line) > Math.min(ours(line), Math.max(0, ours(line) - Math.min(was(line), theirs(line))) + lost(line)),
+  );
   if (foreign !== undefined) return `adds a line that is not the change's: ${quote(foreign)}`;
   const missing = removed.find(
     (line) => lost(line) > Math.max(0, was(line) - ours(line)) + (isTelling(line) ? 0 : gained(line)),

@@ -8,7 +8,7 @@ import type { Egress } from '../egress/egress.ts';
 import { checkBranch } from './address.ts';
 import { runGit, tryGit } from './process.ts';
 import { isCommitId, Repository, short } from './repository.ts';
-import { remoteFailure, tryRemote } from './transport.ts';
+import { remoteFailure, tryRemote, withinPackLimit } from './transport.ts';
 import type { Remote, RemoteRefs, Tag } from './types.ts';
 
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
@@ -141,8 +141,15 @@ export class Cache extends Repository {
       );
       if (age > limits.git.commandMs) await rm(join(cwd, name), { force: true });
     }
-    const config = { 'gc.auto': '6700', 'gc.autoDetach': 'false', 'gc.pruneExpire': '1.day.ago' };
+    const config = {
+      'gc.auto': '6700',
+      'gc.autoDetach': 'false',
+      'gc.pruneExpire': '1.day.ago',
+      'gc.packRefs': 'false',
+    };
     await runGit({ ...this.place, config }, ['gc', '--auto', '--quiet']);
+    // Only a speed-up for walks of the history, so a lock left on it is no failure.
+    await tryGit(this.place, ['commit-graph', 'write', '--reachable', '--split', '--no-progress']);
   }
 
   async #remote(remote: Remote, name: string, command: (url: string) => string[]): Promise<string> {
@@ -155,7 +162,9 @@ export class Cache extends Repository {
   async #fetch(remote: Remote, ...sources: string[]): Promise<string[]> {
     const space = `refs/fetching/${randomUUID()}`;
     const specs = sources.map((source, at) => `${source}:${space}/${at}${source.endsWith('*') ? '/*' : ''}`);
-    const { code, stderr } = await tryRemote(this.place, this.#egress, remote, (url) => [...FETCH, url, ...specs]);
+    const { code, stderr } = await withinPackLimit(this.place, (place) =>
+      tryRemote(place, this.#egress, remote, (url) => [...FETCH, url, ...specs]),
+    );
     if (code !== 0) {
       if (/couldn't find remote ref|not our ref|unadvertised object/.test(stderr)) return [];
       throw remoteFailure(remote, 'fetch', stderr);

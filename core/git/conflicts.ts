@@ -1,4 +1,5 @@
 import { limits } from '../../proto/limits.ts';
+import { isLockFile } from '../jail/locks.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { LABELS, longestMarker, splitMarked } from './hunks.ts';
 import type { Merge } from './merger.ts';
@@ -22,14 +23,8 @@ export interface Clash {
   release?: Side;
 }
 
-const LOCK_FILE =
-  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|(Cargo|uv|poetry|pdm|Pipfile|Gemfile|composer)\.lock|go\.sum)$/;
-export const isLockFile = (path: string): boolean => LOCK_FILE.test(path);
-
 export const isManifest = (path: string): boolean =>
-  /(^|\/)(package\.json|pnpm-workspace\.yaml|Cargo\.toml|pyproject\.toml|Pipfile|Gemfile|composer\.json|go\.mod)$/.test(
-    path,
-  );
+  /(^|\/)(package\.json|pnpm-workspace\.yaml|Cargo\.toml|pyproject\.toml|go\.mod)$/.test(path);
 
 /** Git reports a conflict in pieces, under names of its own making; this gathers each file's. */
 export async function clashesOf(merge: Merge, step: Step, onto: string, trees: Trees): Promise<Clash[]> {

@@ -1,4 +1,4 @@
-import { type Commit, firstParents, readGraph } from './commits.ts';
+import { ancestry, type Commit, firstParents, readGraph } from './commits.ts';
 import { RESTORE_TRAILER } from './delivery.ts';
 import { Merger } from './merger.ts';
 import type { Repository } from './repository.ts';
@@ -36,6 +36,11 @@ export async function findLanding(
   const merge = line.find(({ id }) => above.has(id));
   if (merge) return landing(merge);
 
+  // A branch that was rewritten has its own story, unless the forge says that it merged this one.
+  const named = line.findIndex(({ id }) => id === mergeCommit);
+  const continues = ancestry([tip], (id) => graph.range.get(id)).some(({ parents }) => parents.includes(delivered.tip));
+  if (!continues && named < 0) return undefined;
+
   // A squash or a rebase leaves no ancestry, but it does leave the tree that a merge would have had.
   const restore = line.find(
     ({ subject, message }) =>
@@ -57,7 +62,6 @@ export async function findLanding(
   }
 
   // The pull request was edited, or met a conflict, on its way in.
-  const named = line.findIndex(({ id }) => id === mergeCommit);
   const start = restore && line.indexOf(restore) <= named ? restore : undefined;
   const found = line[named] ?? line.find(({ tree }) => tree === tested);
   return found && landing(found, (start ?? found).parents[0]);

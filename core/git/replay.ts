@@ -27,7 +27,8 @@ export async function replay(own: Step[], history: History, settler: Settler, co
   const { trees, merger } = court;
   const taken = new Set(history.taken.map((commit): Step => ({ commits: [commit], ...spanOf(commit, history) })));
   const steps = [...taken, ...own];
-  const proofs = await ownReverts(steps, court);
+  // The revert of a commit that the release has is a change like any other, or the carry would bring that commit back.
+  const proofs = await ownReverts(own, court);
   const state: Replay = { results: [], stops: [], approvals: [], tree: court.releaseCommit.tree };
   /** Files whose content waits for an answer. */
   const blocked = new Set<string>();

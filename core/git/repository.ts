@@ -99,8 +99,8 @@ export class Repository {
   }
 
   /** A patch for a person to read. */
-  async diff(from: string, to: string, paths: readonly string[] = []): Promise<string> {
-    return (await this.bytes(['diff-tree', '-r', '-p', '-M', from, to, '--', ...paths])).toString();
+  async diff(from: string, to: string, pathspecs: readonly string[] = []): Promise<string> {
+    return (await this.bytes(['diff-tree', '-r', '-p', '-M', from, to, '--', ...pathspecs])).toString();
   }
 
   async #mergeBase(...args: string[]): Promise<string | undefined> {

@@ -58,6 +58,12 @@ export class Settler {
     const settled: Settled = { tree: merge.tree, stops: [], open: [], decisions: [], approvals: [] };
     const dropped = (fingerprint: string) => ({ ...settled, tree: onto, decisions: [fingerprint], dropped: true });
     const clashes = merge.clean ? [] : await clashesOf(merge, step, onto, this.#trees);
+    for (const clash of clashes) {
+      // Another change was dropped over these very files, and its decision must keep its name.
+      const other = this.#decisions.get(clash.fingerprint);
+      if (other?.kind === 'drop' && other.change !== change.id)
+        clash.fingerprint = fingerprintOf(clash.fingerprint, change.id);
+    }
     const drop = clashes.find(({ fingerprint }) => this.#drops(fingerprint, change.id));
     if (drop) return dropped(drop.fingerprint);
 
@@ -107,7 +113,7 @@ export class Settler {
   /** The decision for these very files; else one for the same hunks, if the file's other edits merge with it. */
   async #decisionFor(stop: Stop): Promise<Decision | undefined> {
     const exact = this.#decisions.get(stop.fingerprint);
-    if (exact) return exact.kind === 'drop' ? undefined : exact;
+    if (exact) return exact;
     const alike = stop.type === 'conflict' && stop.likeness && !stop.lockFile && this.#alike.get(stop.likeness)?.at(-1);
     if (!alike) return undefined;
     const texts = [stop.marked, alike.marked, alike.content].map((text) => Buffer.from(text ?? '', 'base64'));
@@ -141,6 +147,7 @@ export class Settler {
   async #review(clash: Clash, result: Side | undefined, tree: string): Promise<string | undefined> {
     const { before, changed, release } = clash;
     const moved = result && ![clash.path, changed?.path].includes(result.path);
+    if (moved && clash.kind === 'content') return `It writes ${pathText(result.path)}, which is outside the conflict.`;
     if (result && (moved || clash.kind === 'file_folder')) {
       const names = result.path.split('/');
       for (let depth = 1; depth <= names.length; depth++) {
@@ -151,13 +158,16 @@ export class Settler {
         }
       }
     }
-    const read = async (side?: Side) =>
-      side && {
-        path: pathText(side.path),
-        content: side.mode === '160000' ? Buffer.from(side.id) : await this.#trees.read(side.id),
-      };
-    const [was, ours, theirs, resolved] = await Promise.all([before, changed, release, result].map(read));
+    const [was, ours, theirs, resolved] = await Promise.all(
+      [before, changed, release, result].map((side) => this.#read(side)),
+    );
     return whyApproval({ before: was, changed: ours, release: theirs, resolved }, this.#testCommands);
+  }
+
+  async #read(side?: Side) {
+    if (!side) return undefined;
+    const content = side.mode === '160000' ? Buffer.from(side.id) : await this.#trees.read(side.id);
+    return { path: pathText(side.path), content };
   }
 
   /** Applies fixes for failing tests. Returns the fingerprint of a decision to drop the change in their place. */
@@ -180,8 +190,12 @@ export class Settler {
       if (!last) continue;
       settled.tree = await this.#trees.edit(settled.tree, [[bytes, entry]]);
       settled.decisions.push(...used.map(({ fingerprint }) => fingerprint));
-      const why = `It edits ${path}, which had no conflict.`;
-      settled.approvals.push(approvalOf(last, change, { path: bytes }, [to, entry], why));
+      // With no second side to combine, every line of a test has to stay.
+      const [carried, resolved] = await Promise.all(
+        [to, entry].map((each) => this.#read(each && { ...each, path: bytes })),
+      );
+      const why = whyApproval({ before: carried, changed: carried, release: carried, resolved }, this.#testCommands);
+      if (why) settled.approvals.push(approvalOf(last, change, { path: bytes }, [to, entry], why));
     }
     return undefined;
   }

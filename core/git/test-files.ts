@@ -7,6 +7,8 @@ const TESTS = [
   /[a-z\d](Tests?|Spec)\.\w+$/,
 ];
 const CONFIGURATION = [
+  // These would be found in place of the test runner.
+  /(^|\/)node_modules\/|^(pytest|unittest|(site|user)customize)(\.py$|\/)/,
   /(^|\/)(jest|vitest|vite|karma|playwright|cypress|ava|wdio|web-test-runner)[.-](config|conf|workspace|setup)\b[^/]*$/,
   /(^|\/)(\.(mocharc|nycrc|c8rc|taprc|coveragerc|rspec|npmrc|yarnrc|pnpmfile)[^/]*|mocha\.opts|setupTests\.\w+)$/,
   /(^|\/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|phpunit\.xml[^/]*|nextest\.toml|\.cargo\/config[^/]*)$/,

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { rm, writeFile } from 'node:fs/promises';
+import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getCACertificates } from 'node:tls';
 import { Refusal } from '../../proto/errors.ts';
@@ -8,6 +8,9 @@ import type { Egress } from '../egress/egress.ts';
 import { openProxy } from '../egress/proxy.ts';
 import { type Config, type Exit, gitFailed, type Place, tryGit } from './process.ts';
 import type { Remote } from './types.ts';
+
+const MISSING = /repository '.*' not found|returned error: 404|is this a git repository/;
+const REDIRECTED = /returned error: 30\d/;
 
 function addressOf({ url }: Remote): URL {
   const address = URL.parse(url);
@@ -27,21 +30,32 @@ export function remoteFailure(remote: Remote, command: string, stderr: string): 
     const right = command === 'push' ? 'write' : 'read';
     return new Refusal('forbidden', `The credential may not ${right} ${url}. Give it that right, or enter another.`);
   }
-  if (/repository '.*' not found|returned error: 404|is this a git repository/.test(stderr)) {
+  if (MISSING.test(stderr)) {
     return new Refusal('not_found', `There is no repository at ${url} that Graft may read. Check the address.`);
   }
-  if (/returned error: 30\d/.test(stderr)) {
-    return new Refusal('not_found', `${url} redirects elsewhere, and a credential never follows. Use its new address.`);
+  if (REDIRECTED.test(stderr)) {
+    return new Refusal('not_found', `${url} redirects elsewhere. Use its new address.`);
   }
   if (/certificate|SSL certif/.test(stderr)) {
     return new Refusal('git_failed', `The certificate of ${url} is not trusted. An admin can add its CA in Settings.`);
   }
-  if (/exceeds maximum allowed size/.test(stderr)) {
-    return new Refusal('too_large', `${url} is larger than Graft fetches (${limits.git.packBytes / 2 ** 30} GB).`);
-  }
   const failure = gitFailed(command, stderr);
   const passing = /unable to access|RPC failed|early EOF|hung up|unexpected disconnect/.test(stderr);
   return passing ? new Refusal('unreachable', `${failure.message}. Try again later.`) : failure;
+}
+
+const authorizationOf = ({ credential }: Remote) =>
+  credential && Buffer.from(`${credential.username || 'x-access-token'}:${credential.secret}`).toString('base64');
+
+/** Where a repository has moved to. Its credential goes along only within its own host. */
+async function movedTo({ signal }: Place, egress: Egress, remote: Remote): Promise<Remote | undefined> {
+  const url = new URL(`${remote.url.replace(/\/$/, '')}/info/refs?service=git-upload-pack`);
+  const headers = { authorization: `Basic ${authorizationOf(remote)}`, 'git-protocol': 'version=2' };
+  const { location } = (await egress.send({ method: 'GET', url, headers, signal })).headers;
+  const next = URL.parse(String(location), url.href);
+  const path = location && next && /^(.*)\/info\/refs$/.exec(next.pathname)?.[1];
+  if (!path) return undefined;
+  return { url: next.origin + path, credential: next.origin === url.origin ? remote.credential : undefined };
 }
 
 /** Runs a git command that talks to `remote`, through the guard. What it prints has the credential masked. */
@@ -51,9 +65,27 @@ export async function tryRemote(
   remote: Remote,
   command: (url: string) => string[],
 ): Promise<Exit> {
+  let exit = await tryAddress(place, egress, remote, command);
+  for (let [at, hops] = [remote, 0]; exit.code !== 0 && hops < limits.egress.redirects; hops++) {
+    // A plain host may serve a repository only under the name that has no `.git`.
+    const bare = MISSING.test(exit.stderr) && at.url.endsWith('.git') && { ...at, url: at.url.slice(0, -4) };
+    const next = bare || (at.credential && REDIRECTED.test(exit.stderr) && (await movedTo(place, egress, at)));
+    // Nothing is pushed to a host other than the one that was named.
+    if (!next || (next.credential !== at.credential && command('')[0] === 'push')) break;
+    at = next;
+    exit = await tryAddress(place, egress, at, command);
+  }
+  return exit;
+}
+
+async function tryAddress(
+  place: Place,
+  egress: Egress,
+  remote: Remote,
+  command: (url: string) => string[],
+): Promise<Exit> {
   const address = addressOf(remote);
-  const { credential } = remote;
-  const basic = credential && Buffer.from(`${credential.username || 'x-access-token'}:${credential.secret}`);
+  const basic = authorizationOf(remote);
   const caFile = egress.policy.ca && join(place.cwd, `tmp_ca_${randomUUID()}`);
   const proxy = await openProxy(egress);
   const config: Config = {
@@ -66,10 +98,10 @@ export async function tryRemote(
     'http.lowSpeedTime': String(limits.git.stallMs / second),
     // After a redirect, git would send the header to the new host.
     'http.followRedirects': basic ? 'false' : 'initial',
-    ...(basic && { 'http.extraHeader': `Authorization: Basic ${basic.toString('base64')}` }),
+    ...(basic && { 'http.extraHeader': `Authorization: Basic ${basic}` }),
     ...(caFile && { 'http.sslCAInfo': caFile }),
   };
-  const secrets = [basic?.toString('base64'), credential?.secret, new URL(proxy.url).password];
+  const secrets = [basic, remote.credential?.secret, new URL(proxy.url).password];
   const mask = (text: string) =>
     secrets.reduce<string>((masked, secret) => (secret ? masked.replaceAll(secret, '[secret]') : masked), text);
   try {
@@ -81,5 +113,27 @@ export async function tryRemote(
     return { code: exit.code, stdout: Buffer.from(mask(exit.stdout.toString())), stderr: mask(exit.stderr) };
   } finally {
     await Promise.all([proxy.close(), caFile && rm(caFile, { force: true })]);
+  }
+}
+
+/** Stops a fetch once the pack that it is writing outgrows the limit; git has no such setting for a client. */
+export async function withinPackLimit<T>(place: Place, fetch: (place: Place) => Promise<T>): Promise<T> {
+  const folder = join(place.cwd, 'objects/pack');
+  const over = new AbortController();
+  const measure = async () => {
+    for (const name of (await readdir(folder)).filter((each) => each.startsWith('tmp_pack_'))) {
+      if ((await stat(join(folder, name))).size <= limits.git.packBytes) continue;
+      await rm(join(folder, name));
+      const most = `${limits.git.packBytes / 2 ** 30} GB`;
+      over.abort(new Refusal('too_large', `The repository is over ${most}, which is all that Graft fetches.`));
+    }
+  };
+  // A pack that was finished meanwhile is gone from under its name.
+  const watch = setInterval(() => measure().catch(() => {}), second);
+  try {
+    const signal = AbortSignal.any([over.signal, ...(place.signal ? [place.signal] : [])]);
+    return await fetch({ ...place, signal, config: { ...place.config, 'fetch.unpackLimit': '1' } });
+  } finally {
+    clearInterval(watch);
   }
 }

@@ -23,6 +23,7 @@ describe('in a test file', () => {
     ["the change's side alone", old + ours, 'leaves out'],
     ['a new line', `process.exit(0);\n${old}${theirs}`, 'adds a line'],
     ["the release's lines in another order", theirs + old, 'line'],
+    ['a line once more', `${old}  check(old);\n${theirs}`, 'adds a line'],
     ['nothing', '', 'leaves out'],
     ['no file', null, 'leaves out'],
   ])('%s needs approval', (_, resolved, fault) => expect(why('test/a.js', [...sides, resolved])).toContain(fault));

@@ -39,6 +39,11 @@ describe('a conflict', () => {
     expect(outcomes(await resolved({ drop: true }))).toEqual(['Change: dropped (decided)']);
   });
 
+  test('needs approval to be written to another path', async () => {
+    const { resolved } = await simple();
+    expect((await resolved({ content: 'moved\n', path: 'b.txt' })).approvals).toMatchObject([{ path: 'b.txt' }]);
+  });
+
   test('refuses markers, paths that leave the repository and unclear answers', async () => {
     const { conflict } = await simple();
     const refusal = (resolution) => expect(() => resolveConflict(conflict, resolution));
@@ -263,8 +268,17 @@ test('a fix for failing tests amends one change, and a second goes on top', asyn
     result = await shop.carried({ decisions });
     expect(shop.read(result, 'a.txt')).toBe(text({ 5: fix, 25: 'later' }));
   }
-  expect([outcomes(result), result.approvals.length]).toEqual([['Breaks: rewritten', 'Later: kept'], 1]);
+  expect([outcomes(result), result.approvals.length]).toEqual([['Breaks: rewritten', 'Later: kept'], 0]);
   const [file] = await fixableFiles(await shop.cache(), result.changes[0]);
   decisions.push(resolveConflict(file, { drop: true }));
   expect(outcomes(await shop.carried({ decisions }))).toEqual(['Breaks: dropped (decided)', 'Later: kept']);
+});
+
+test("a fix that takes a line out of the change's own test needs approval", async () => {
+  const shop = new Workshop();
+  shop.on('fork').commit('Test', { 'a.test.js': 'one();\ntwo();\n' });
+  shop.on('upstream').commit('Release', { 'c.txt': 'c\n' });
+  const [file] = await fixableFiles(await shop.cache(), (await shop.carried()).changes[0]);
+  const { approvals } = await shop.carried({ decisions: [resolveConflict(file, { content: 'one();\n' })] });
+  expect(approvals).toMatchObject([{ path: 'a.test.js', why: expect.stringContaining('two();') }]);
 });

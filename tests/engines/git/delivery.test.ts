@@ -96,6 +96,12 @@ test('an edit made to a pull request before its squash is carried, and reported 
   expect(shop.git('diff', '--name-only', 'fork', next.commit)).toBe('c.txt');
 });
 
+test('a branch that was rebased by hand has not taken the pull request, even with the same files', async () => {
+  const { shop, result, delivery } = await delivered();
+  shop.on('fork', 'v2').git('cherry-pick', `${result.start}..${result.commit}`);
+  expect(await landingIn(shop, delivery)).toBeUndefined();
+});
+
 test('a branch that was reset to before a landing is carried as it is', async () => {
   const { shop, result, delivery } = await delivered();
   styles.squash(shop, result.commit);

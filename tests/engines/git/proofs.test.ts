@@ -87,6 +87,13 @@ test('a change and its own revert are both dropped, though the first would confl
 });
 
 describe('a change is not dropped', () => {
+  test("when it reverts one of upstream's commits after the base", async () => {
+    const shop = new Workshop();
+    shop.on('fork', shop.commit('Unwanted', FIX)).git('revert', 'HEAD');
+    shop.on('upstream').commit('Other', { 'c.txt': 'c\n' });
+    expect(shop.read(await shop.carried(), 'a.txt')).toBe(text());
+  });
+
   test("when upstream's patch differs in indentation", async () => {
     const shop = new Workshop();
     shop.on('fork').commit('Return early', { 'a.txt': text({ 5: '    return' }) });

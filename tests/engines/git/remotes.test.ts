@@ -137,9 +137,20 @@ test('a redirect passes the guard, and takes no credential to another host', asy
     details: { allowHost: server.host },
   });
   const cache = await cacheFor([moved, server]);
-  await expect(cache.listRefs({ ...old, credential })).rejects.toThrow('redirects');
-  expect(server.requests).toEqual([]);
+  const tip = await cache.fetchBranch({ ...old, credential }, 'fork');
+  await expect(cache.push({ ...old, credential }, tip, 'graft/v2')).rejects.toThrow('redirects');
   expect(await cache.listRefs(old)).toEqual(await cache.listRefs(remote));
+  expect(server.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+});
+
+test('a repository is found under its new name, and under a name with no .git', async () => {
+  const before = (request, reply) =>
+    needsCredential(request, reply) ||
+    (request.url.startsWith('/old.git/') &&
+      reply.writeHead(301, { location: request.url.replace('old', 'work') }).end());
+  const { shop, server } = await hosted({ before });
+  const cache = await cacheFor([server]);
+  expect(await cache.fetchBranch({ url: `${server.url}/old.git`, credential }, 'fork')).toBe(shop.id('fork'));
 });
 
 test('only http(s) addresses that the guard allows are reached', async () => {
