@@ -1,13 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { Context } from '@temporalio/activity';
 import { SpecReadings } from '../api/connections/spec-readings.ts';
+import { Authoring, type Try } from '../api/jobs/authoring.ts';
 import { Finding, type Found } from '../api/jobs/finding.ts';
 import { JobApproval } from '../api/jobs/job-approval.ts';
 import { JobRecords } from '../api/jobs/job-records.ts';
+import { ModuleProving } from '../api/jobs/module-proving.ts';
 import { Proving } from '../api/jobs/proving.ts';
 import { Publishing } from '../api/jobs/publishing.ts';
 import { Refusal } from '../proto/errors.ts';
 import { limits } from '../proto/limits.ts';
+
+function thisTry(): Try {
+  const { info, cancellationSignal } = Context.current();
+  return { attempt: info.attempt, signal: cancellationSignal };
+}
 
 @Injectable()
 export class AcquireActivities {
@@ -16,7 +23,9 @@ export class AcquireActivities {
     private readonly approval: JobApproval,
     private readonly readings: SpecReadings,
     private readonly finding: Finding,
+    private readonly authoring: Authoring,
     private readonly proving: Proving,
+    private readonly moduleProving: ModuleProving,
     private readonly publishing: Publishing,
   ) {}
 
@@ -45,6 +54,18 @@ export class AcquireActivities {
 
   async proveTool(id: string): Promise<boolean> {
     return this.proving.prove(await this.records.open(id), Context.current().cancellationSignal);
+  }
+
+  async chooseOperation(id: string): Promise<void> {
+    await this.authoring.choose(await this.records.open(id), thisTry());
+  }
+
+  async writeModule(id: string): Promise<void> {
+    await this.authoring.write(await this.records.open(id), thisTry());
+  }
+
+  async proveModule(id: string): Promise<boolean> {
+    return this.moduleProving.prove(await this.records.open(id));
   }
 
   async publishTool(id: string): Promise<void> {

@@ -65,6 +65,8 @@ export const awaitingApproval = z.object({
   actionId: z.string(),
   url: z.string(),
   message: z.string(),
+  /** The writes that a module had made before it had to wait. */
+  sent: z.array(z.string()).optional(),
 });
 export type AwaitingApproval = z.infer<typeof awaitingApproval>;
 

@@ -22,6 +22,14 @@ export const jobResult = z.object({
 });
 export type JobResult = z.infer<typeof jobResult>;
 
+/** Why a module failed its check or its proof. */
+export const moduleFailure = z.object({
+  message: z.string(),
+  diagnostics: z.array(z.object({ message: z.string(), line: z.number().optional(), text: z.string().optional() })),
+  logs: z.array(z.string()).optional(),
+});
+export type ModuleFailure = z.infer<typeof moduleFailure>;
+
 /** What a job tells its agent about where it stands, beside its status. */
 export const jobReport = z.object({
   /** What to do next, or why it failed. */
@@ -32,6 +40,12 @@ export const jobReport = z.object({
   candidates: z.array(candidate).optional(),
   outline: z.string().optional(),
   inputSchema: jsonObject.optional(),
+  /** For the author of a module: how to write one, the vendor's docs, and what was wrong with the last. */
+  contract: z.string().optional(),
+  docs: z.string().optional(),
+  module: z.string().optional(),
+  diagnostics: moduleFailure.shape.diagnostics.optional(),
+  logs: moduleFailure.shape.logs,
   result: jobResult.optional(),
 });
 export type JobReport = z.infer<typeof jobReport>;

@@ -133,6 +133,8 @@ export const limits = {
     attempts: 3,
     /** Tries of one turn that meets a 429, a 5xx or a network fault. */
     tries: 5,
+    /** The longest `Retry-After` that a job waits out before it turns to its agent. */
+    waitMs: minute,
     promptLength: 400_000,
     outputTokens: 16_000,
     turnMs: 5 * minute,

@@ -44,6 +44,9 @@ export const callResult = z.union([
 ]);
 export type CallResult = z.infer<typeof callResult>;
 
+/** What `execute__<connection id>` takes. */
+export const executeInput = z.object({ code: z.string().min(1), input: jsonObject.optional() });
+
 export const findTool = capability({
   name: 'find_tool',
   description: 'Start here. Searches your tools and the operations that acquire could build, and lists connections.',

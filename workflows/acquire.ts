@@ -6,7 +6,10 @@ import { listenForWakes } from './wakes.ts';
 const records = recordActivities<AcquireActivities>();
 const outside = networkActivities<AcquireActivities>();
 
-/** Build approval → find the operation → build → prove → publish and promote, asking the agent where it has to. */
+/**
+ * Build approval → find the operation → build → check and prove → publish and promote.
+ * What the compiler cannot do goes to the model, a turn at a time, and then to the agent.
+ */
 export async function acquire({ id }: WorkflowInput): Promise<'succeeded' | 'failed'> {
   const woken = listenForWakes({ id });
   try {
@@ -14,8 +17,12 @@ export async function acquire({ id }: WorkflowInput): Promise<'succeeded' | 'fai
     for (;;) {
       const found = await records.findOperation(id);
       if (found === 'in_toolbox') return 'succeeded';
+      if (found === 'spec_unread') await outside.awaitSpec(id);
+      if (found === 'unclear') await outside.chooseOperation(id);
+      if (found === 'unwritten') await outside.writeModule(id);
+      if (found === 'needs_input') await woken(await records.inputTimeLeft(id));
       if (found === 'drafted' && (await outside.proveTool(id))) break;
-      await (found === 'spec_unread' ? outside.awaitSpec(id) : woken(await records.inputTimeLeft(id)));
+      if (found === 'written' && (await outside.proveModule(id))) break;
     }
     await records.publishTool(id);
     return 'succeeded';

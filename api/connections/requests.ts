@@ -109,6 +109,13 @@ export class ConnectionRequests {
     return awaiting(await this.askForSecret({ ...askedBy(agent), ...question }));
   }
 
+  /** What a call answers once the vendor has refused to renew its credential: the person is asked to mend it. */
+  async afterDeadCredential(agent: AgentActor, { details: { connectionId, cause, sent } }: Refusal) {
+    const waiting = await this.requestCredential(agent, { connectionId: String(connectionId) });
+    const message = `${cause} ${waiting.message} Once it is allowed, make this same call again.`;
+    return { ...waiting, message, ...(Array.isArray(sent) && { sent }) };
+  }
+
   private async connect({ action, data, fields, admin }: Answer<z.infer<typeof proposal>>) {
     const credential = data.fields.scheme === 'none' ? {} : parseInput(entered, fields);
     const given = { ...data.fields, ...credential, allowHost: fields.allowHost === true };

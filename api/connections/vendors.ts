@@ -9,6 +9,8 @@ import { Vault } from '../vault/vault.ts';
 import { Connection } from './entities.ts';
 import { credentialOf } from './settings.ts';
 
+export type VendorLine = Pick<Vendor, 'send' | 'read' | 'owns' | 'requireOwn'>;
+
 /** The one place where a connection's secret is opened. */
 @Injectable()
 export class Vendors {
@@ -34,7 +36,7 @@ export class Vendors {
   }
 
   /** Sends requests through the guard with the credential, and masks it in what comes back. */
-  async of(connection: Connection): Promise<Vendor> {
+  async of(connection: Connection): Promise<VendorLine> {
     return new Vendor(await this.settings.egress(), this.accessTo(connection));
   }
 }

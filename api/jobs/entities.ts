@@ -1,6 +1,6 @@
 import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
 import type { ShownRequest } from '../../proto/actions.ts';
-import type { JobReport, JobStatus } from '../../proto/jobs.ts';
+import type { JobReport, JobStatus, ModuleFailure } from '../../proto/jobs.ts';
 import type { Author, Proof } from '../../proto/toolbox.ts';
 import { agentColumn } from '../agents/entities.ts';
 import { connectionColumn } from '../connections/entities.ts';
@@ -14,6 +14,20 @@ export interface Draft {
   author: Author;
   proof?: Proof;
   request?: ShownRequest;
+}
+
+/** How far the model and the agent have come with what the compiler could not do. */
+export interface Notes {
+  /** The model has had its turn to choose an operation. */
+  chose?: boolean;
+  needsModule?: boolean;
+  /** Modules that the model has written. */
+  attempts?: number;
+  /** Whether the job's module is the model's. */
+  byModel?: boolean;
+  /** Set while the job's module is one that failed. */
+  failure?: ModuleFailure;
+  docs?: { goal: string; text: string; line: string; handed?: boolean };
 }
 
 export const Job = table(
@@ -35,6 +49,7 @@ export const Job = table(
       progress: p.json<string[]>(),
       report: verbatimJson<JobReport>(),
       draft: verbatimJson<Draft>().nullable(),
+      notes: verbatimJson<Notes>().defaultRaw("'{}'"),
       createdAt: nowColumn(),
       changedAt: nowColumn(),
     },

@@ -20,7 +20,7 @@ export const driven = ({ id, personId, agentId }: Pick<Job, 'id' | 'personId' | 
 });
 
 /** A step of a job: a line for its progress, and whatever else it changes. A new status replaces the report. */
-export type Step = Partial<Pick<Job, 'status' | 'draft' | 'goal' | 'operation' | 'module' | 'example'>> & {
+export type Step = Partial<Pick<Job, 'status' | 'draft' | 'goal' | 'operation' | 'module' | 'example' | 'notes'>> & {
   line?: string;
   report?: JobReport;
 };

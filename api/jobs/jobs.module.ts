@@ -3,17 +3,33 @@ import { ActionsModule } from '../actions/actions.module.ts';
 import { AgentsModule } from '../agents/agents.module.ts';
 import { ConnectionsModule } from '../connections/connections.module.ts';
 import { ToolboxModule } from '../toolbox/toolbox.module.ts';
+import { UsageModule } from '../usage/usage.module.ts';
+import { Authoring } from './authoring.ts';
 import { Finding } from './finding.ts';
 import { JobApproval } from './job-approval.ts';
+import { JobDocs } from './job-docs.ts';
 import { JobRecords } from './job-records.ts';
 import { Jobs } from './jobs.ts';
+import { KnownModules } from './known-modules.ts';
+import { ModuleProving } from './module-proving.ts';
 import { Proving } from './proving.ts';
 import { Publishing } from './publishing.ts';
 
-const services = [Jobs, JobRecords, JobApproval, Finding, Proving, Publishing];
+const services = [
+  Jobs,
+  JobRecords,
+  JobApproval,
+  KnownModules,
+  Finding,
+  JobDocs,
+  Authoring,
+  Proving,
+  ModuleProving,
+  Publishing,
+];
 
 @Module({
-  imports: [ActionsModule, AgentsModule, ConnectionsModule, ToolboxModule],
+  imports: [UsageModule, ActionsModule, AgentsModule, ConnectionsModule, ToolboxModule],
   providers: services,
   exports: services,
 })

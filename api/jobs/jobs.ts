@@ -86,6 +86,7 @@ export class Jobs {
     const wanted = goal || operation || module ? { goal, operation: operation || null, module: module || null } : {};
     const step = {
       ...wanted,
+      notes: { ...job.notes, failure: undefined, ...((goal || operation || module) && { byModel: false }) },
       example: JSON.stringify(example),
       status: 'running',
       line: 'The agent answered.',

@@ -12,7 +12,7 @@ import type { Draft, Job } from './entities.ts';
 import { JobApproval } from './job-approval.ts';
 import { JobRecords } from './job-records.ts';
 
-const lines = {
+export const proofLines = {
   called: 'Called it for real, and the vendor answered.',
   dry_run: 'Built its request without sending it, as it writes.',
   none: 'Not tried: it needs input, and no example was given.',
@@ -30,12 +30,12 @@ export class Proving {
   /** Tells whether the draft is ready to publish. With an example that does not fit, the job asks for another. */
   async prove(job: Job, signal: AbortSignal): Promise<boolean> {
     const { id, draft, example, agentId } = job;
-    if (!draft || job.status !== 'running') return false;
+    if (draft?.definition.kind !== 'compiled' || job.status !== 'running') return false;
     const connection = await this.approval.connectionOf(job);
     const { operation } = draft.definition;
     try {
       const proven = await this.tryOperation(connection, operation, example ? parseJson(example) : undefined, signal);
-      return await this.records.record(id, { draft: { ...draft, ...proven }, line: lines[proven.proof] });
+      return await this.records.record(id, { draft: { ...draft, ...proven }, line: proofLines[proven.proof] });
     } catch (error) {
       if (isRefusal(error, 'vendor_error')) {
         const retryable = error.details.status === 429;

@@ -5,11 +5,12 @@ import type { Connection } from '../connections/entities.ts';
 import { Database } from '../database/database.ts';
 import { effectOf, fullName } from '../toolbox/definition.ts';
 import type { Tool } from '../toolbox/entities.ts';
-import { Toolbox } from '../toolbox/toolbox.ts';
+import { refuseRetired, Toolbox } from '../toolbox/toolbox.ts';
 import { WorkingSets } from '../toolbox/working-sets.ts';
 import type { Job } from './entities.ts';
 import { JobApproval } from './job-approval.ts';
 import { JobRecords } from './job-records.ts';
+import { KnownModules } from './known-modules.ts';
 
 /** The end of a job. The tool, its promotion and the job's result commit together or not at all. */
 @Injectable()
@@ -20,6 +21,7 @@ export class Publishing {
     private readonly approval: JobApproval,
     private readonly toolbox: Toolbox,
     private readonly workingSets: WorkingSets,
+    private readonly knownModules: KnownModules,
   ) {}
 
   async publish(job: Job): Promise<void> {
@@ -29,7 +31,11 @@ export class Publishing {
     const connection = await this.approval.connectionOf(job);
     await this.db.exclusively(`person:${job.personId}`, async () => {
       // Another job may have built the same operation meanwhile.
-      const known = await this.toolbox.compiledFrom(connection, definition.operation.key);
+      const known =
+        definition.kind === 'compiled'
+          ? await this.toolbox.compiledFrom(connection, definition.operation.key)
+          : await this.knownModules.like(job, definition.module);
+      if (known) refuseRetired(known);
       const tool =
         known && !rebuild
           ? known

@@ -11,13 +11,21 @@ import { Database } from '../database/database.ts';
 import { perRevision } from '../persons/revisions.ts';
 import type { AgentActor, PersonActor } from '../platform/actor.ts';
 import { Serves } from '../platform/capabilities.ts';
-import { fullName, summarise } from './definition.ts';
+import { executeName, fullName, summarise } from './definition.ts';
 import { Tool } from './entities.ts';
 import { refuseRetired, Toolbox } from './toolbox.ts';
 import { WorkingSets } from './working-sets.ts';
 
 /** How many of the best tools come with their input schema, ready for run_tool. */
 const WITH_SCHEMA = 3;
+
+// There is one for each connection, so every word counts.
+const executeTool = (connection: Connection) => ({
+  tool: executeName(connection),
+  description: `Runs one-off TypeScript on ${connection.vendor}, signed in: return (await fetch('/path')).json()`,
+  effect: 'destructive' as const,
+  inputSchema: { properties: { code: { type: 'string' } }, required: ['code'] },
+});
 
 /** The toolbox as an agent sees it: what is in its scope, what it can find there, and what is in its list. */
 @Injectable()
@@ -41,11 +49,15 @@ export class Catalogue {
     private readonly workingSets: WorkingSets,
   ) {}
 
-  /** The agent's working set, as far as it is in scope. */
+  /** Each connection's `execute`, and the agent's working set, as far as they are in scope. */
   async listed(agent: AgentActor) {
+    const connections = await this.connections.inScope(agent);
+    return [...connections.map(executeTool), ...(await this.workingSet(agent, connections))];
+  }
+
+  private async workingSet(agent: AgentActor, connections: Connection[]) {
     const id = await this.workingSets.toolIds(agent.agentId);
     if (id.length === 0) return [];
-    const connections = await this.connections.inScope(agent);
     const where = { id, connectionId: agent.scope };
     const tools = await this.db.em.find(Tool, where, {
       populate: ['inputSchema'],

@@ -1,3 +1,4 @@
+import type { Module } from '../../core/specs/module.ts';
 import type { Operation } from '../../core/specs/operation.ts';
 import type { Effect } from '../../proto/capability.ts';
 import type { ToolView } from '../../proto/toolbox.ts';
@@ -5,15 +6,22 @@ import type { Connection } from '../connections/entities.ts';
 import type { Tool } from './entities.ts';
 
 /** One version of a tool: all that it takes to run it. */
-export type Definition = { kind: 'compiled'; operation: Operation };
+export type Definition = { kind: 'compiled'; operation: Operation } | { kind: 'module'; module: Module };
 
 /** What lists show of a definition. */
-export function outsideOf({ operation }: Definition) {
-  const { key, name, description, effect, inputSchema } = operation;
-  return { operation: key, name, description, effect, inputSchema: { ...inputSchema } };
+export function outsideOf(definition: Definition) {
+  const compiled = definition.kind === 'compiled';
+  const { name, description, effect, inputSchema } = compiled ? definition.operation : definition.module;
+  const operation = compiled ? definition.operation.key : null;
+  return { operation, name, description, effect, inputSchema: { ...inputSchema } };
 }
 
-export const sourceOf = ({ operation }: Definition): string => JSON.stringify(operation, null, 2);
+export const sourceOf = (definition: Definition): string =>
+  definition.kind === 'compiled' ? JSON.stringify(definition.operation, null, 2) : definition.module.source;
+
+/** No vendor and no tool has this name. */
+export const EXECUTE = 'execute';
+export const executeName = ({ id }: Connection): string => `${EXECUTE}__${id}`;
 
 export const fullName = ({ vendor, name }: Pick<Tool, 'vendor' | 'name'>): string => `${vendor}__${name}`;
 

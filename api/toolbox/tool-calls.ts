@@ -4,18 +4,21 @@ import { prepare } from '../../core/calls/prepare.ts';
 import { readReply } from '../../core/calls/reply.ts';
 import { showRequest } from '../../core/calls/request.ts';
 import type { Input } from '../../proto/capability.ts';
+import { isRefusal } from '../../proto/errors.ts';
 import { type CallResult, runTool } from '../../proto/toolbox.ts';
 import { awaiting } from '../actions/views.ts';
 import { Authority } from '../agents/authority.ts';
 import { Connections, requireInScope } from '../connections/connections.ts';
+import { ConnectionRequests } from '../connections/requests.ts';
 import { Vendors } from '../connections/vendors.ts';
 import { Database } from '../database/database.ts';
 import { perRevision, type Revised } from '../persons/revisions.ts';
 import type { AgentActor } from '../platform/actor.ts';
 import { Serves } from '../platform/capabilities.ts';
 import { Approvals } from './approvals.ts';
-import { fullName } from './definition.ts';
+import { EXECUTE, fullName } from './definition.ts';
 import { ToolVersion } from './entities.ts';
+import { ModuleCalls } from './module-calls.ts';
 import { Toolbox } from './toolbox.ts';
 import { WorkingSets } from './working-sets.ts';
 
@@ -32,14 +35,33 @@ export class ToolCalls {
     private readonly toolbox: Toolbox,
     private readonly approvals: Approvals,
     private readonly workingSets: WorkingSets,
+    private readonly moduleCalls: ModuleCalls,
+    private readonly requests: ConnectionRequests,
   ) {}
 
   @Serves(runTool)
-  async run(agent: AgentActor, { input = {}, dryRun, ...named }: Input<typeof runTool>): Promise<CallResult> {
+  async run(agent: AgentActor, call: Input<typeof runTool>): Promise<CallResult> {
+    try {
+      return await this.call(agent, call);
+    } catch (error) {
+      if (!isRefusal(error, 'credential_missing') || !error.details.connectionId) throw error;
+      return this.requests.afterDeadCredential(agent, error);
+    }
+  }
+
+  private async call(agent: AgentActor, { input = {}, dryRun, ...named }: Input<typeof runTool>): Promise<CallResult> {
     const name = fullName(named);
     agent.use.action = name;
-    const { tool, connection, operation, build } = await this.callable(agent, name);
+    if (named.vendor === EXECUTE || named.name === EXECUTE)
+      return this.moduleCalls.execute(agent, named, input, dryRun);
+    const callable = await this.callable(agent, name);
+    const { tool, connection } = callable;
     requireInScope(agent.scope, connection);
+    if (callable.kind === 'module') {
+      if (!dryRun) this.workingSets.touch(agent.agentId, tool.id);
+      return this.moduleCalls.call(agent, connection, callable.module, { tool: name, input, dryRun });
+    }
+    const { operation, build } = callable;
     const request = build(input, connection.settings.baseUrl);
     const classified = classify(request, { operation, reclassified: connection.reclassified });
     if (dryRun) return { status: 'dry_run', effect: classified.effect, request: showRequest(request) };
@@ -59,7 +81,7 @@ export class ToolCalls {
     const tool = await this.toolbox.named(at, name);
     const connection = await this.connections.owned(at, tool.connectionId);
     const { definition } = await this.db.em.findOneOrFail(ToolVersion, { toolId: tool.id, version: tool.version });
-    const { operation } = definition;
-    return { tool, connection, operation, build: prepare(operation) };
+    if (definition.kind === 'module') return { tool, connection, ...definition };
+    return { tool, connection, ...definition, build: prepare(definition.operation) };
   }
 }

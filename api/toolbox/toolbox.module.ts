@@ -5,11 +5,14 @@ import { ConnectionsModule } from '../connections/connections.module.ts';
 import { PersonsModule } from '../persons/persons.module.ts';
 import { Approvals } from './approvals.ts';
 import { Catalogue } from './catalogue.ts';
+import { ModuleCalls } from './module-calls.ts';
+import { Modules } from './modules.ts';
+import { PausedRuns } from './paused-runs.ts';
 import { ToolCalls } from './tool-calls.ts';
 import { Toolbox } from './toolbox.ts';
 import { WorkingSets } from './working-sets.ts';
 
-const services = [Toolbox, WorkingSets, Catalogue, Approvals, ToolCalls];
+const services = [Toolbox, WorkingSets, Catalogue, Approvals, Modules, PausedRuns, ModuleCalls, ToolCalls];
 
 @Module({
   imports: [PersonsModule, ActionsModule, AgentsModule, ConnectionsModule],

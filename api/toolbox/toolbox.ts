@@ -11,7 +11,7 @@ import { Revisions } from '../persons/revisions.ts';
 import type { PersonActor } from '../platform/actor.ts';
 import { Serves } from '../platform/capabilities.ts';
 import { notFound } from '../platform/input.ts';
-import { fullName, outsideOf, sourceOf, splitName, viewTool } from './definition.ts';
+import { EXECUTE, fullName, outsideOf, sourceOf, splitName, viewTool } from './definition.ts';
 import { Tool, ToolVersion } from './entities.ts';
 import { WorkingSets } from './working-sets.ts';
 
@@ -118,7 +118,7 @@ export class Toolbox {
     const wanted = outsideOf(release.definition).name;
     const room = toolNameLength - fullName({ vendor, name: '' }).length;
     let name = wanted.slice(0, room);
-    for (let number = 2; await this.db.em.count(Tool, { personId, vendor, name }); number++) {
+    for (let number = 2; name === EXECUTE || (await this.db.em.count(Tool, { personId, vendor, name })); number++) {
       name = `${wanted.slice(0, room - `_${number}`.length)}_${number}`;
     }
     return this.db.create(Tool, { personId, connectionId, vendor, name, ...inUse({ ...release, version: 1 }) });

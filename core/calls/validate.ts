@@ -15,7 +15,7 @@ interface Check {
   patterns: { left: number };
 }
 
-function typeOf(value: unknown): JsonType {
+export function typeOf(value: unknown): JsonType {
   if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';
   if (typeof value !== 'object') return typeof value as JsonType;
   if (value === null) return 'null';

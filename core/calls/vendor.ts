@@ -79,17 +79,20 @@ export class Vendor {
     return isOwnHost(url, this.#base, this.#access.hosts);
   }
 
+  requireOwn(url: URL): void {
+    if (this.owns(url)) return;
+    const hosts = [this.#base.host, ...(this.#access.hosts ?? [])].join(', ');
+    const next = 'The person can add a host to the connection in the console.';
+    throw new Refusal('address_refused', `${url.origin} is not on this connection (${hosts}). ${next}`);
+  }
+
   mask(text: string): string {
     return this.#mask.text(text);
   }
 
   /** Sends a tool's request. A read follows redirects; a write is sent once, whatever happens. */
   async send(request: VendorRequest, effect: Effect, options?: SendOptions): Promise<Reply> {
-    if (!this.owns(request.url)) {
-      const hosts = [this.#base.host, ...(this.#access.hosts ?? [])].join(', ');
-      const next = 'The person can add a host to the connection in the console.';
-      throw new Refusal('address_refused', `${request.url.origin} is not on this connection (${hosts}). ${next}`);
-    }
+    this.requireOwn(request.url);
     const outgoing = options ? { ...request, ...options } : request;
     try {
       const reply = effect === 'read' ? await this.#follow(outgoing) : await this.#write(outgoing);

@@ -7,7 +7,7 @@ interface Nameable {
   operationId?: string;
 }
 
-const snake = (text: string) => wordsOf(text.normalize('NFKD').replace(/\p{M}/gu, '')).join('_');
+export const snake = (text: string) => wordsOf(text.normalize('NFKD').replace(/\p{M}/gu, '')).join('_');
 const digest = (text: string) => hash('sha256', text).slice(0, 6);
 
 /** `GET /v1/pets/{id}/toys/{toyId}` is `get_pets_toys_by_toy_id`. */

@@ -1,0 +1,91 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { classify } from '../../core/calls/classify.ts';
+import { type Classified, showRequest, type VendorRequest } from '../../core/calls/request.ts';
+import { Routes } from '../../core/calls/routes.ts';
+import { Journal, type Line } from '../../core/calls/sandbox/journal.ts';
+import { Sandbox } from '../../core/calls/sandbox/sandbox.ts';
+import type { Reply } from '../../core/egress/exchange.ts';
+import type { ShownRequest } from '../../proto/actions.ts';
+import type { Effect } from '../../proto/capability.ts';
+import { type Connection, Spec, SpecOperation } from '../connections/entities.ts';
+import type { VendorLine } from '../connections/vendors.ts';
+import { Database } from '../database/database.ts';
+
+/** A connection as a module meets it. */
+export interface Ground {
+  connection: Connection;
+  vendor: VendorLine;
+  classify: Line['classify'];
+}
+
+export interface Code {
+  /** The agent whose share of the sandbox it takes. */
+  owner: string;
+  source: string;
+}
+
+export type Trial =
+  | { ended: 'returned'; json: string; logs: string[]; lastReply?: Reply }
+  | { ended: 'held'; effect: Effect; request: ShownRequest };
+
+/** Ends a trial at the request that it will not send. */
+class Held extends Error {
+  constructor(readonly trial: Trial) {
+    super('The request was held back.');
+  }
+}
+
+/** This process's sandbox, and the ways to run a module in it that need no approval. */
+@Injectable()
+export class Modules implements OnApplicationShutdown {
+  private readonly sandbox = new Sandbox();
+
+  constructor(private readonly db: Database) {}
+
+  async groundOf(connection: Connection, vendor: VendorLine): Promise<Ground> {
+    const { id: connectionId, settings, reclassified } = connection;
+    const edition = (await this.db.em.findOne(Spec, { connectionId }, { fields: ['edition'] }))?.edition ?? 0;
+    const known = await this.db.em.find(SpecOperation, { connectionId, edition }, { fields: ['effect', 'base'] });
+    const routes = new Routes(settings.baseUrl, known);
+    return { connection, vendor, classify: (request) => classify(request, { routes, reclassified }) };
+  }
+
+  check({ settings: { baseUrl } }: Connection, code: Code) {
+    return this.sandbox.check({ ...code, baseUrl });
+  }
+
+  /** `send` gets each request that is for the connection's hosts and is not answered by the journal. */
+  run({ connection, vendor, classify }: Ground, code: Code, input: string, journal: Journal, send: Line['send']) {
+    const fetch = journal.fetchThrough({
+      classify,
+      // Another host is refused before anyone is asked to approve it.
+      send: async (request, classified) => {
+        vendor.requireOwn(request.url);
+        return send(request, classified);
+      },
+    });
+    const { seed, now } = journal;
+    return this.sandbox.run({ ...code, baseUrl: connection.settings.baseUrl, input, seed, now, fetch });
+  }
+
+  /** Runs a module up to its first write, or with `holdReads` up to its first request, which is not sent. */
+  async trial(ground: Ground, code: Code, input: object, { holdReads = false } = {}): Promise<Trial> {
+    let last: Promise<Reply> | undefined;
+    const send = (request: VendorRequest, { effect }: Classified) => {
+      if (holdReads || effect !== 'read') throw new Held({ ended: 'held', effect, request: showRequest(request) });
+      last = ground.vendor.send(request, effect);
+      return last;
+    };
+    try {
+      const result = await this.run(ground, code, JSON.stringify(input), new Journal(), send);
+      return { ended: 'returned', ...result, lastReply: await last };
+    } catch (error) {
+      if (error instanceof Held) return error.trial;
+      throw error;
+    }
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.sandbox.close();
+  }
+}
