@@ -51,7 +51,7 @@ export class Tester {
   /** From the branch as it is, so that no resolution can choose the tests. */
   private detect({ cache }: Workspace, tip: string): Promise<string | undefined> {
     return detectTests({
-      list: () => cache.lines(['ls-tree', '--name-only', tip]),
+      list: (deep) => (deep ? cache.listFiles(tip) : cache.lines(['ls-tree', '--name-only', tip])),
       read: (path) => cache.readFile(tip, path),
     });
   }

@@ -38,7 +38,7 @@ export type Ending = { log: string } & (
 /** Sets the kernel's limits, reports on descriptor 4 that the jail stands, and becomes the program. */
 const entrance = ({ processes, diskBytes }: JailLimits) => {
   const threads = processes * limits.jail.threadsPerProcess;
-  return `echo >&4 || exit; exec 3>&- 4>&-
+  return `echo >&4 || exit; exec 3>&- 4>&-; umask 022
 { ulimit -u ${threads} || ulimit -p ${threads}; ulimit -c 0; ulimit -f ${Math.ceil(diskBytes / 256)}
 echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; exec "$@"`;
 };

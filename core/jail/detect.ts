@@ -14,13 +14,19 @@ async function makeTest(files: Files, names: readonly string[]): Promise<string 
   return target && `make ${target}`;
 }
 
+/** `go test` passes where there is nothing to run. */
+async function goTest(files: Files, names: readonly string[]): Promise<string | undefined> {
+  const tested = names.includes('go.mod') && (await files.list(true)).some((path) => path.endsWith('_test.go'));
+  return tested ? 'go test ./...' : undefined;
+}
+
 /** The command that runs a branch's tests, if it has any. */
 export async function detectTests(files: Files): Promise<string | undefined> {
   const names = await files.list();
   return (
     (await nodeTest(files, names)) ??
     (await pythonTest(files, names, 'declared')) ??
-    (names.includes('go.mod') ? 'go test ./...' : undefined) ??
+    (await goTest(files, names)) ??
     (names.includes('Cargo.toml') ? 'cargo test --workspace' : undefined) ??
     (await makeTest(files, names)) ??
     (await pythonTest(files, names, 'by_layout'))

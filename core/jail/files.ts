@@ -4,8 +4,8 @@ import { limits } from '../../proto/limits.ts';
 
 /** A branch's files, wherever they are kept. */
 export interface Files {
-  /** The names in its top folder. */
-  list(): Promise<readonly string[]>;
+  /** The names in its top folder or, when `deep`, every file's path. */
+  list(deep?: boolean): Promise<readonly string[]>;
   /** Nothing, if there is no such file. */
   read(path: string): Promise<Uint8Array | string | undefined>;
 }
@@ -23,7 +23,10 @@ export async function readWithin(dir: string, path: string): Promise<Buffer | un
   return stats.isFile() && stats.size <= limits.jail.fileBytes ? readFile(real) : undefined;
 }
 
-export const filesIn = (dir: string): Files => ({ list: () => readdir(dir), read: (path) => readWithin(dir, path) });
+export const filesIn = (dir: string): Files => ({
+  list: (recursive) => readdir(dir, { recursive }),
+  read: (path) => readWithin(dir, path),
+});
 
 /** A manifest that does not parse counts as empty: its own tool says what is wrong with it. */
 export function parsedOrEmpty(parse: (text: string) => unknown, text: string): unknown {

@@ -44,10 +44,7 @@ function foldersIn(places: string): string[] {
 /** Each tool is asked, as it alone knows its defaults and which of its files wins. */
 const readers = {
   async node(ask: Ask): Promise<Found> {
-    const [listed, yarn] = await Promise.all([
-      ask('npm', 'config', 'list', '--json'),
-      ask('yarn', 'config', 'get', 'registry'),
-    ]);
+    const listed = await ask('npm', 'config', 'list', '--json');
     const config = texts(Object.entries(settings.parse(parsedOrEmpty(JSON.parse, listed))));
     const lines = Object.entries(config).filter(([key]) => /^(@[\w.-]+:)?registry$/.test(key));
     const registry = config.registry?.replace(/\/$/, '');
@@ -58,8 +55,7 @@ const readers = {
       ]),
       files: {
         '.npmrc': lines.map(([key, value]) => `${key}=${value}\n`).join(''),
-        // The first yarn writes its own registry into lock files, so that one is needed too.
-        '.yarnrc': `# ${yarn.match(ADDRESS)?.[0] ?? ''}\n${registry ? `registry "${registry}"\n` : ''}`,
+        '.yarnrc': registry ? `registry "${registry}"\n` : '',
       },
       caFile: config.cafile,
     };

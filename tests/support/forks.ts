@@ -56,8 +56,7 @@ export class RemoteFork extends Workshop {
 const unique = () => `lib${randomBytes(4).toString('hex')}`;
 
 /** A fork and its upstream at `v1.0.0` on a plain git server. Its manifest names the upstream unless `files` has its own. */
-export function plainFork(server: { url: string; root: string }, files = {}) {
-  const name = unique();
+export function plainFork(server: { url: string; root: string }, files = {}, name = unique()) {
   const [repo, upstream] = ['ours', 'theirs'].map((owner) => `${server.url}/${owner}/${name}`);
   const manifest = library['package.json'].replace('{\n', `{\n  "repository": "${upstream}.git",\n`);
   const fork = Object.assign(new RemoteFork({ ...library, 'package.json': manifest, ...files }), { repo, upstream });

@@ -6,7 +6,7 @@ import { failingPart } from '../../../core/jail/log.ts';
 type Tree = Record<string, string | object>;
 
 const branch = (tree: Tree) => ({
-  list: async () => Object.keys(tree).map((path) => String(path.split('/')[0])),
+  list: async (deep = false) => Object.keys(tree).map((path) => (deep ? path : String(path.split('/')[0]))),
   read: async (path: string) => (typeof tree[path] === 'object' ? JSON.stringify(tree[path]) : tree[path]),
 });
 const tested = (more = {}) => ({
@@ -23,7 +23,8 @@ test.each<[string, Tree, string | undefined]>([
   ['a pnpm workspace', { 'package.json': {}, 'pnpm-workspace.yaml': '' }, 'pnpm --recursive run "/^test$/"'],
   ["npm's placeholder", placeholder, undefined],
   ['a script that only prints', { 'package.json': { scripts: { test: 'echo none; exit 0' } } }, undefined],
-  ['the placeholder beside Go', { ...placeholder, 'go.mod': '' }, 'go test ./...'],
+  ['the placeholder beside Go', { ...placeholder, 'go.mod': '', 'a/a_test.go': '' }, 'go test ./...'],
+  ['Go with no test files', { 'go.mod': '', 'a.go': '' }, undefined],
   ['a manifest that does not parse', { 'package.json': '{' }, undefined],
   ['pytest', { 'pyproject.toml': '[tool.pytest.ini_options]', Makefile: 'test:' }, 'python -m pytest'],
   ['Python tests by their place', { 'setup.py': '', 'tests/test_a.py': '' }, 'python -m pytest'],
