@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { vi } from 'vitest';
+import { afterAll, beforeAll, vi } from 'vitest';
 import { Workshop } from '../engines/git/workshop.ts';
-import { newPerson } from './callers.ts';
+import { allow, newPerson } from './callers.ts';
+import { serveGit } from './git-server.ts';
 import { type Gitea, giteaApi, giteaUser } from './gitea.ts';
 import type { Graft } from './graft.ts';
 
@@ -54,6 +57,22 @@ export class RemoteFork extends Workshop {
 }
 
 const unique = () => `lib${randomBytes(4).toString('hex')}`;
+
+/** A plain git host for the tests of one file, which Graft may reach. `before` is as `serveGit` takes it. */
+export function usePlainHost(graft: Graft, before?) {
+  const host = { url: '', root: mkdtempSync(join(tmpdir(), 'graft-git-host-')) };
+  let server;
+  beforeAll(async () => {
+    server = await serveGit(host.root, { before });
+    host.url = server.url;
+    await allow(graft, host.url);
+  });
+  afterAll(() => {
+    server.close();
+    rmSync(host.root, { recursive: true, force: true });
+  });
+  return host;
+}
 
 /** A fork and its upstream at `v1.0.0` on a plain git server. Its manifest names the upstream unless `files` has its own. */
 export function plainFork(server: { url: string; root: string }, files = {}, name = unique()) {
