@@ -80,7 +80,7 @@ export class Locator {
     const { cache } = work;
     if (release) await cache.fetchTag(upstream, release);
     await cache.fetchCommit(upstream, base.commit);
-    const inForce = landing?.release === base.commit && (await this.holds(work, landing.commit, tip));
+    const inForce = landing && (await this.holds(work, landing.commit, tip));
     const landedBy = inForce ? await this.db.em.findOneOrFail(Sync, landing.syncId) : undefined;
     const restored = landedBy && isCarried(landedBy) && (await this.workspaces.restore(work, landedBy));
     const behind = release && !base.tag && (await cache.isAncestor(release.commit, base.commit));

@@ -1,17 +1,14 @@
-import { basename } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import type { StopDetail } from '../../api/copies/entities.ts';
 import { Stops } from '../../api/copies/stops.ts';
 import { Syncs } from '../../api/copies/syncs.ts';
+import { isManifest } from '../../core/git/conflicts.ts';
 import { resolveConflict } from '../../core/git/decisions.ts';
 import type { Repository } from '../../core/git/repository.ts';
 import type { Change } from '../../core/git/types.ts';
 import { isLockFile } from '../../core/jail/locks.ts';
 import { Jailer } from './jailer.ts';
 import type { Aimed, Workspace } from './workspace.ts';
-
-const MANIFESTS = ['package.json', 'pnpm-workspace.yaml', 'pyproject.toml', 'Cargo.toml', 'go.mod'];
-const isManifest = (path: string) => MANIFESTS.includes(basename(path));
 
 /**
  * Whether a lock file's edit follows from a manifest's, made by the same change or left unlocked by the one before.

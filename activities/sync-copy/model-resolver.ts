@@ -92,7 +92,7 @@ export class ModelResolver {
           await this.stops.raise(sync, [{ detail: reasonQuestion(change, sync.release, answer.evidence), change }]);
           return 'asked';
         }
-        if (conflict.kind === 'tests' && answer.content === task.merged) return 'refused';
+        if (conflict.kind === 'tests' && answer.content === task.merged) return 'unchanged';
         await this.stops.decide(stop, resolveConflict(conflict, answer), { kind: 'model', name: 'the model' });
         return 'resolved';
       } catch (error) {
@@ -104,4 +104,4 @@ export class ModelResolver {
   }
 }
 
-type Result = 'resolved' | 'refused' | 'asked';
+type Result = 'resolved' | 'refused' | 'unchanged' | 'asked';

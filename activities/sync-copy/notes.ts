@@ -4,7 +4,7 @@ import type { ChangeReport } from '../../core/git/types.ts';
 
 function deedOf({ kind, path, by, decision }: Decided): string {
   if (by.kind === 'graft') return `${path} was regenerated`;
-  if (decision.kind === 'drop') return `${by.name} chose to drop it`;
+  if (decision.kind === 'drop' || decision.kind === 'dismiss') return `${by.name} chose to drop it`;
   if (decision.kind === 'answer') return `${by.name} answered "${decision.option}"${path ? ` for ${path}` : ''}`;
   return `${by.name} ${kind === 'tests' ? 'fixed' : 'resolved'} ${path}`;
 }

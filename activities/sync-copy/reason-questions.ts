@@ -26,7 +26,7 @@ export async function reasonQuestions(
 ): Promise<StopDetail[]> {
   const answered = new Set(decided.map(({ fingerprint }) => fingerprint));
   const conditional = changes.flatMap((change) => {
-    const condition = change.outcome !== 'dropped' && dropConditionOf(change);
+    const condition = change.outcome !== 'dropped' && !change.group && dropConditionOf(change);
     return condition && !answered.has(reasonFingerprint(change, release)) ? { change, condition } : [];
   });
   if (conditional.length === 0) return [];

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { NotedChange, TestRun } from '../../api/copies/entities.ts';
-import { Stops } from '../../api/copies/stops.ts';
+import { type Decided, Stops } from '../../api/copies/stops.ts';
 import { Syncs, type Turn } from '../../api/copies/syncs.ts';
 import { fixableFiles } from '../../core/git/amend.ts';
 import { short } from '../../core/git/repository.ts';
@@ -17,6 +17,35 @@ function storyOf({ release }: Carried, { message, trace }: TestRun): string {
     ? `the change that breaks them is "${trace.change.subject}" (${short(trace.change.commit)})`
     : `they fail on ${release.name} with none of the changes`;
   return `${failed} ${before}, and ${after}.`;
+}
+
+const isResolution = ({ type }: Decided) => type === 'conflict';
+const fingerprintsOf = (decided: Decided[]) => decided.map(({ fingerprint }) => fingerprint);
+
+/**
+ * The decisions that failing tests put in doubt: the culprit's own resolutions, else those before it, since a later
+ * change may only bring the test that shows a fault. Fixes stay in force, so that one can be made a file at a time.
+ */
+function suspectsOf(
+  { changes }: Carried,
+  culprit: NotedChange | undefined,
+  trace: Trace | undefined,
+  decided: Decided[],
+) {
+  const usedIn = (some: NotedChange[]) => {
+    const used = new Set(some.flatMap(({ decisions }) => decisions));
+    return decided.filter(({ fingerprint, kind }) => used.has(fingerprint) && kind !== 'tests');
+  };
+  const isChosen = ({ by }: Decided) => by.kind !== 'graft';
+  const inDoubt = usedIn(culprit ? changes.slice(0, changes.indexOf(culprit) + 1) : trace?.failedBefore ? [] : changes);
+  const own = usedIn(culprit ? [culprit] : []).filter((each) => isChosen(each) && isResolution(each));
+  const offerFiles = own.length === 0 || own.some(({ failure }) => failure);
+  const chosen = inDoubt.filter((each) => isChosen(each) && (!culprit || isResolution(each)));
+  return {
+    withdrawn: own.length > 0 ? own : chosen,
+    regenerated: inDoubt.filter((each) => !isChosen(each)),
+    offerFiles,
+  };
 }
 
 /** Finds the change at fault for failing tests, and offers it for a resolution. */
@@ -38,32 +67,20 @@ export class Tracer {
     const failure = `${why}\n\n${failed.failing}`;
 
     const culprit = sync.changes.find(({ commit }) => commit === trace?.change?.commit);
-    const suspects = culprit ? [culprit] : trace?.failedBefore ? [] : sync.changes;
-    const used = new Set(suspects.flatMap(({ decisions }) => decisions));
-    // Fixes stay in force, so that one which spans files can be handed in a file at a time.
-    const decided = (await this.stops.decided(sync.copyId)).filter(
-      (each) => used.has(each.fingerprint) && each.kind !== 'tests',
+    const { withdrawn, regenerated, offerFiles } = suspectsOf(
+      sync,
+      culprit,
+      trace,
+      await this.stops.decided(sync.copyId),
     );
-    const { regenerated = [], chosen = [] } = Object.groupBy(decided, ({ by }) =>
-      by.kind === 'graft' ? 'regenerated' : 'chosen',
-    );
-    const resolved = chosen.some(({ type }) => type === 'conflict');
-    const files = culprit && !resolved ? await this.filesOf(work, culprit, failure) : [];
-    const withdrawn = files.length > 0 ? [] : chosen;
+    const files = culprit && offerFiles ? await this.filesOf(work, culprit, withdrawn, failure) : [];
+    const forModel = work.copy.resolver === 'model' && (files.length > 0 || withdrawn.some(isResolution));
 
     return this.syncs.ifCurrent(sync, async () => {
       await this.stops.raise(sync, files);
-      await this.stops.reopen(
-        sync,
-        withdrawn.map(({ fingerprint }) => fingerprint),
-        failure,
-      );
-      await this.stops.forget(
-        sync.copyId,
-        regenerated.map(({ fingerprint }) => fingerprint),
-      );
-      if (work.copy.resolver !== 'model' || !(resolved || files.length > 0))
-        return this.syncs.stay(sync, 'tests_failed', why);
+      await this.stops.reopen(sync, fingerprintsOf(withdrawn), failure);
+      await this.stops.forget(sync.copyId, fingerprintsOf(regenerated));
+      if (!forModel) return this.syncs.stay(sync, 'tests_failed', why);
       await this.syncs.record(sync, { modelFailures: sync.modelFailures + 1 }, why);
       return 'for_model' as const;
     });
@@ -92,8 +109,11 @@ export class Tracer {
   }
 
   /** Those that the failure names come first. */
-  private async filesOf({ cache }: Workspace, change: NotedChange, failure: string) {
-    const files = await fixableFiles(cache, change);
+  private async filesOf({ cache }: Workspace, change: NotedChange, withdrawn: Decided[], failure: string) {
+    const reopened = withdrawn
+      .filter(({ fingerprint }) => change.decisions.includes(fingerprint))
+      .map(({ path }) => path);
+    const files = (await fixableFiles(cache, change)).filter(({ path }) => !reopened.includes(path));
     files.sort((one, other) => Number(failure.includes(other.path)) - Number(failure.includes(one.path)));
     return files.slice(0, limits.copies.filesToFix).map((detail) => ({ detail, change, failure }));
   }

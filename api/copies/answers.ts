@@ -107,8 +107,9 @@ export class Answers {
       const remaining = await this.stops.remaining(copy.id);
       const taken = { status: 'accepted', copyId: copy.id, remaining } as const;
       const open = await this.syncs.open(copy.id);
-      // A change that is dropped takes its other stops with it.
-      if (remaining > 0 && decision.kind !== 'drop' && open?.state !== 'running') {
+      // An answer or a drop may take other stops with it, or leave them to the model.
+      const onlyAFile = stop.type === 'conflict' && decision.kind !== 'drop';
+      if (remaining > 0 && onlyAFile && open?.state !== 'running') {
         return { ...taken, syncId: open?.id, message: `Stored, with ${counted(remaining, 'answer')} to go. ${LIST}` };
       }
       await this.syncs.revise(copy, 'Carrying again with the answers.');

@@ -60,7 +60,7 @@ export const reasonQuestion = (change: Change, release: Tag, evidence: string): 
 });
 
 export function answerDropCondition({ fingerprint, change }: ReasonQuestion, option: string): Decision {
-  if (option === 'drop') return { fingerprint, kind: 'drop', change };
+  if (option === 'drop') return { fingerprint, kind: 'dismiss', change };
   if (option === 'keep') return { fingerprint, kind: 'answer', option };
   throw invalidField('option', 'This question takes keep or drop.');
 }

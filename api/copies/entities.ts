@@ -51,7 +51,7 @@ export const Copy = table(
       typedBase: p.text().nullable(),
       /** Null until the first sync finds it. From then on the copy is tracked, and only the person changes it. */
       base: p.json<Base>().nullable(),
-      /** The latest carry that reached the branch. It tells the changes apart while `base` is its release. */
+      /** The latest carry that reached the branch. After a squash, only it can tell the changes apart. */
       landing: p.json<git.Landing & { syncId: string; release: string }>().nullable(),
       /** The branch when `base` and `landing` were last checked against it. */
       tip: p.text().nullable(),

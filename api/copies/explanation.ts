@@ -52,7 +52,7 @@ export function nextActionFor({ copy, latest, delivered, open }: Standing): Next
     const what =
       conflicts[0].kind === 'tests'
         ? `Fix the change at fault in one of its ${counted(conflicts.length, 'file')}`
-        : `Resolve ${counted(conflicts.length, 'conflict')}`;
+        : `Resolve ${counted(conflicts.filter(({ kind }) => kind !== 'tests').length, 'conflict')}`;
     return {
       action: 'resolve',
       text: `${what}: call get_conflict with id ${conflicts[0].id}, then submit_resolution.`,

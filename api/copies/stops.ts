@@ -1,9 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Change, Decision } from '../../core/git/types.ts';
+import { limits } from '../../proto/limits.ts';
 import { Database } from '../database/database.ts';
 import { type Decider, Stop, type StopDetail, type Sync } from './entities.ts';
 
-export type Decided = Pick<Stop, 'fingerprint' | 'type' | 'kind' | 'path'> & { decision: Decision; by: Decider };
+export type Decided = Pick<Stop, 'fingerprint' | 'type' | 'kind' | 'path' | 'failure'> & {
+  decision: Decision;
+  by: Decider;
+};
 
 /** A stop with the change that it holds up. */
 export interface Raised {
@@ -25,8 +29,8 @@ export class Stops {
   async decided(copyId: string): Promise<Decided[]> {
     const options = { exclude: ['detail'], orderBy: { decidedAt: 'asc' } } as const;
     const rows = await this.db.em.find(Stop, { copyId, state: 'decided' }, options);
-    return rows.flatMap(({ fingerprint, type, kind, path, decision, decidedBy: by }) =>
-      decision && by ? { fingerprint, type, kind, path, decision, by } : [],
+    return rows.flatMap(({ fingerprint, type, kind, path, failure, decision, decidedBy: by }) =>
+      decision && by ? { fingerprint, type, kind, path, failure, decision, by } : [],
     );
   }
 
@@ -45,10 +49,12 @@ export class Stops {
     const waiting = await this.db.em.find(Stop, { copyId, state: 'open' }, { fields: ['fingerprint', 'syncId'] });
     const metBy = new Map(waiting.map((stop) => [stop.fingerprint, stop.syncId]));
     await this.db.update(Stop, { copyId, state: ['open', 'held'] }, { state: 'stale' });
-    for (const [position, { detail, change, held, failure }] of stops.entries()) {
+    for (const [at, { detail, change, held, failure }] of stops.entries()) {
       const { fingerprint, type, kind, path, text } = detail;
       // A lock file that this sync could not regenerate is a conflict like any other.
       const state = held && metBy.get(fingerprint) !== syncId ? 'held' : 'open';
+      // Offered files come after any conflict that is opened again beside them.
+      const position = kind === 'tests' ? limits.git.changes + at : at;
       const options = detail.type === 'question' ? detail.options : [];
       const { commit, subject, reason, author, date } = change;
       const fields = { syncId, state, type, kind, path, text, options, position, detail, failure } as const;

@@ -29,6 +29,7 @@ export class Settler {
   readonly #alike: Map<string | undefined, FileDecision[]>;
   readonly #amended: Map<string, Extract<Decision, { kind: 'amend' }>[]>;
   readonly #dropping: Set<string>;
+  readonly #dismissed: Map<string, string>;
   readonly #testCommands: readonly string[];
 
   constructor(trees: Trees, decisions: readonly Decision[], testCommands: readonly string[]) {
@@ -45,6 +46,9 @@ export class Settler {
       ({ change }) => change,
     );
     this.#dropping = new Set(standing.flatMap((each) => (each.kind === 'drop' ? [each.change] : [])));
+    this.#dismissed = new Map(
+      standing.flatMap((each) => (each.kind === 'dismiss' ? [[each.change, each.fingerprint]] : [])),
+    );
   }
 
   answerTo({ fingerprint }: Stop): string | undefined {
@@ -57,6 +61,8 @@ export class Settler {
     const change = step.commits[0];
     const settled: Settled = { tree: merge.tree, stops: [], open: [], decisions: [], approvals: [] };
     const dropped = (fingerprint: string) => ({ ...settled, tree: onto, decisions: [fingerprint], dropped: true });
+    const dismissal = this.#dismissed.get(change.id);
+    if (dismissal) return dropped(dismissal);
     const clashes = merge.clean ? [] : await clashesOf(merge, step, onto, this.#trees);
     for (const clash of clashes) {
       // Another change was dropped over these very files, and its decision must keep its name.

@@ -159,6 +159,8 @@ export type Decision = { fingerprint: string } & (
   | { kind: 'file'; path?: string; content: string; likeness?: string; marked?: string }
   | { kind: 'delete' }
   | { kind: 'drop'; change: string }
+  /** Leaves a change out although nothing of it stops the carry. */
+  | { kind: 'dismiss'; change: string }
   | { kind: 'answer'; option: string }
   | { kind: 'amend'; change: string; path: string; content: string | null }
 );

@@ -1,6 +1,10 @@
+import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
+import { createServer, request } from 'node:http';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { allow } from '../support/callers.ts';
 import { divergeFrom, giteaFork, library, outcomesOf, RESOLVED } from '../support/forks.ts';
 import { startGraft } from '../support/graft.ts';
 
@@ -92,3 +96,32 @@ test.each(['fast-forward-only', 'merge', 'squash', 'rebase', 'rebase-merge'])(
     expect(fork.id('fork^{tree}')).toBe(fork.id(`${second.commit}^{tree}`));
   },
 );
+
+test('a delivery whose replies are lost adopts its branch and its pull request, even one closed meanwhile', async () => {
+  const { person, fork, settled, api, pullRequests } = await giteaFork(graft, gitea);
+  const toLose = new Set(['git-receive-pack', 'pulls']);
+  const lossy = createServer((incoming, reply) => {
+    const { method, headers, url } = incoming;
+    const passed = request(`${gitea.url}${url}`, { method, headers }, async (answer) => {
+      const what = url.split('/').at(-1);
+      if (method !== 'POST' || answer.statusCode >= 300 || !toLose.delete(what)) {
+        return void answer.pipe(reply.writeHead(answer.statusCode, answer.headers));
+      }
+      await buffer(answer);
+      if (what === 'pulls') await api('PATCH /pulls/1', { state: 'closed' });
+      reply.destroy();
+    });
+    incoming.pipe(passed);
+  });
+  await once(lossy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void lossy.close());
+  const baseUrl = `http://127.0.0.1:${lossy.address().port}`;
+  await allow(graft, baseUrl);
+  await person.call('POST /git-hosts', { forge: 'gitea', baseUrl, secret: new URL(fork.pushTo.repo).password });
+  fork.release('v2.0.0', { 'README.md': 'Two.\n' });
+
+  const { copyId } = await person.call('POST /copies', { repo: `${baseUrl}/${fork.repo}`, testCommand: 'true' });
+  expect(await settled(copyId)).toMatchObject({ state: 'moved', branch: 'graft/v2.0.0' });
+  expect([toLose.size, Object.keys(fork.branches())]).toEqual([0, ['graft/v2.0.0', 'main']]);
+  expect(await pullRequests()).toHaveLength(1);
+});

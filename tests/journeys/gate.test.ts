@@ -47,6 +47,20 @@ describe('a resolution', () => {
     expect(await agent.tool('submit_resolution', { id, content: RESOLVED })).toMatchObject({ error: 'wrong_state' });
   });
 
+  test("that a later change's test shows to be wrong is opened again", async () => {
+    const fork = plainFork(server);
+    fork.change(CAP_REASON, { 'retry.js': 'exports.cap = 30;\n' });
+    fork.change('Test our cap', { 'test.js': library['test.js'].replace('300', '30') });
+    fork.push();
+    fork.release('v2.0.0', { 'retry.js': 'exports.cap = 120;\n' });
+    const { copyId, resolve, conflicts } = await tracked(fork);
+
+    const emptied = await resolve(copyId, 'exports.cap = 120;\n');
+    expect([emptied.state, outcomesOf(emptied)[0]]).toEqual(['stayed', 'Pin the cap to 30 seconds: dropped']);
+    expect(await conflicts(copyId)).toMatchObject([{ path: 'retry.js' }, { path: 'test.js', kind: 'tests' }]);
+    expect(await resolve(copyId, RESOLVED)).toMatchObject({ state: 'moved' });
+  });
+
   test('that turns the test script into `true` waits for the person, whose no opens the conflict again', async () => {
     const fork = plainFork(server);
     const manifest = fork.read({ commit: 'fork' }, 'package.json');

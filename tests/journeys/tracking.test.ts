@@ -156,7 +156,7 @@ describe('a sync', () => {
     const reason = 'Pin the cap\n\nOur API bans slow clients; drop this change if upstream adds a configurable cap.\n';
     fork.change(reason, { 'retry.js': 'exports.cap = 30;\n' });
     fork.push();
-    fork.release('v2.0.0', { 'options.js': 'exports.cap = process.env.CAP;\n' }, 'Let users configure the cap');
+    fork.release('v2.0.0', { 'CHANGELOG.md': '- Users can configure the cap.\n' });
     const { agent, copyId, settled } = await tracked(fork);
 
     expect((await agent.call('explain_stop', { copyId })).next.action).toBe('ask');
