@@ -9,16 +9,10 @@ import { carry } from '../../core/git/carry.ts';
 import { gitEnvironment } from '../support/git-server.ts';
 import { cacheOver, inputOf, objectsOf, readCorpus } from './corpus-cases.ts';
 import { generateFork } from './generated-fork.ts';
+import { median, timed } from './timing.ts';
 
 const [file, folder, id = 'gfw-to-2.53.0'] = process.argv.slice(2);
 const root = mkdtempSync(join(tmpdir(), 'graft-bench-'));
-const median = (times) => times.toSorted((one, other) => one - other)[times.length >> 1];
-
-async function timed(work) {
-  const started = performance.now();
-  const result = await work();
-  return { ms: performance.now() - started, result };
-}
 
 async function compare(name, objects, fork, runs) {
   const work = mkdtempSync(join(root, 'checkout-'));
