@@ -17,9 +17,11 @@ function compile(pattern: string): RE2JS | false {
 
 /**
  * Whether text surely fails a vendor's pattern. The engine runs in linear time, so no pattern can stall the process.
- * What it cannot judge cheaply (a lookahead, a very long text) is left to the vendor.
+ * What it cannot judge cheaply (a lookahead, a very long text) is left to the vendor, and so is text past ASCII,
+ * on which the vendor's engine may differ.
  */
 export function breaksPattern(pattern: string, text: string): boolean {
+  if (/[\u0080-\uffff]/.test(text)) return false;
   let program = compiled.get(pattern);
   if (program === undefined) {
     program = compile(pattern);

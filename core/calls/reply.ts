@@ -10,6 +10,8 @@ export interface Answer {
   data: unknown;
   /** The JSON text of `data`, when the vendor sent just that. */
   json?: string;
+  /** The body, when `data` is a `Binary`. */
+  bytes?: Buffer;
   /** A GraphQL reply's errors, when it has data too. */
   errors?: string[];
 }
@@ -51,7 +53,7 @@ function decode(reply: Reply): Answer {
       bytes: body.length,
       base64: body.toString('base64'),
     };
-    return { data: binary };
+    return { data: binary, bytes: body };
   }
   const text = utf8.decode(body);
   // Many servers send JSON under another type, but the text "42" stays text.
