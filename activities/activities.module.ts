@@ -3,6 +3,7 @@ import { SubjectsModule } from '../api/subjects.module.ts';
 import { AcquireActivities } from './acquire.ts';
 import { PendingActionActivities } from './pending-action.ts';
 import { ReadSpecActivities } from './read-spec.ts';
+import { RepairActivities } from './repair.ts';
 import { SyncStepsModule } from './sync-copy/sync-steps.module.ts';
 import { SyncCopyActivities } from './sync-copy.ts';
 import { UpkeepActivities } from './upkeep.ts';
@@ -14,6 +15,7 @@ export const activityServices = [
   PendingActionActivities,
   ReadSpecActivities,
   AcquireActivities,
+  RepairActivities,
   SyncCopyActivities,
   UpkeepActivities,
   WatchActivities,

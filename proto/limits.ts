@@ -84,6 +84,29 @@ export const limits = {
     /** Characters of a vendor's error that are passed on. */
     vendorMessage: 1000,
   },
+  results: {
+    /** Characters of JSON that a result, or a part of one, may take of an agent's context. */
+    wholeSize: 40 * kB,
+    /** The start that is shown of a larger one: enough to see which fields to select. */
+    previewSize: 12 * kB,
+    /** A binary reply up to this comes with the result. */
+    inlineBytes: 16 * kB,
+    /** Fields that one `select` may name. */
+    paths: 100,
+    keptMs: day,
+    /** Past either of these, an agent's oldest results make room. */
+    keptPerAgent: 1000,
+    keptBytesPerAgent: 256 * MB,
+    /** How long a result that is being read stays parsed. */
+    openMs: 5 * minute,
+  },
+  repairs: {
+    /** The gap between checks of a failing tool, which doubles while its spec stays the same. */
+    firstGapMs: second,
+    longestGapMs: 15 * minute,
+    /** The largest failing input that is kept to prove the repair with. */
+    inputLength: 64 * kB,
+  },
   search: {
     candidates: 10,
     /** Operations listed for one part of an outline. */

@@ -6,7 +6,9 @@ import { limits } from './limits.ts';
 export const selection = z
   .preprocess(
     (given) => (typeof given === 'string' ? given.split(',') : given),
-    z.array(z.string().trim()).refine((paths) => paths.length <= limits.results.paths, `Name at most ${limits.results.paths} fields.`),
+    z
+      .array(z.string().trim())
+      .refine((paths) => paths.length <= limits.results.paths, `Name at most ${limits.results.paths} fields.`),
   )
   .optional();
 

@@ -3,6 +3,7 @@ import { awaitingApproval, shownRequest } from './actions.ts';
 import { capability, done, effect, id, jsonObject, listOf, moment, pageOf, paging } from './capability.ts';
 import { candidate } from './connections.ts';
 import { limits } from './limits.ts';
+import { cut, selection } from './results.ts';
 
 export const proof = z.enum(['called', 'dry_run', 'none']);
 export type Proof = z.infer<typeof proof>;
@@ -38,7 +39,20 @@ export const toolView = toolSummary.extend({
 export type ToolView = z.infer<typeof toolView>;
 
 export const callResult = z.union([
-  z.looseObject({ status: z.literal('ok'), data: z.unknown() }),
+  z.looseObject({
+    status: z.literal('ok'),
+    /** Always whole. A result that is too large has `truncated`, a `preview` and a `resultId` instead. */
+    data: z.unknown().optional(),
+    truncated: z.literal(true).optional(),
+    preview: z.unknown().optional(),
+    resultId: z.string().optional(),
+    more: z.array(cut).optional(),
+    nextPage: z.union([z.object({ input: jsonObject }), z.object({ url: z.string() })]).optional(),
+    /** Once for each agent, after a repair. */
+    repaired: z
+      .object({ version: z.number(), changes: z.array(z.string()), inputSchema: z.looseObject({}) })
+      .optional(),
+  }),
   z.looseObject({ status: z.literal('dry_run'), request: shownRequest }),
   awaitingApproval,
 ]);
@@ -64,13 +78,14 @@ export const findTool = capability({
 
 export const runTool = capability({
   name: 'run_tool',
-  description: 'Runs any tool in the toolbox, listed or not. dryRun shows the request without sending it.',
+  description:
+    'Runs any tool in the toolbox, listed or not. select keeps only those fields of the result, such as user.login. dryRun shows the request without sending it.',
   route: 'POST /tools/:vendor/:name/run',
   access: { agent: 'tools' },
   effect: 'destructive',
   delegates: true,
   tool: 'listed',
-  input: z.object({ ...toolName, input: jsonObject.optional(), dryRun: z.boolean().optional() }),
+  input: z.object({ ...toolName, input: jsonObject.optional(), select: selection, dryRun: z.boolean().optional() }),
   output: callResult,
 });
 
@@ -114,6 +129,8 @@ export const getTool = capability({
   effect: 'read',
   input: z.object({ id }),
   output: toolView.extend({
+    /** Why the version in use, which has been failing, could not be repaired. */
+    problem: z.string().nullable(),
     versions: z.array(
       z.object({
         version: z.number(),

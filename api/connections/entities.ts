@@ -43,6 +43,8 @@ export const Spec = table(
       /** What the person pasted or uploaded. */
       text: p.text().nullable().lazy(),
       url: p.text().nullable(),
+      /** Of what the edition was compiled for, and after a colon, of the spec's text. */
+      digest: p.text().nullable(),
       title: p.text().nullable(),
       operations: p.integer().default(0),
       skipped: verbatimJson<Skipped[]>().nullable().lazy(),

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { raw } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
@@ -10,6 +11,7 @@ import { Database } from '../database/database.ts';
 import { Notices } from '../database/notices.ts';
 import { Revisions } from '../persons/revisions.ts';
 import { notFound } from '../platform/input.ts';
+import { version } from '../platform/version.ts';
 import { Outbox } from '../temporal/outbox.ts';
 import { type DrivenRow, Workflows } from '../temporal/workflows.ts';
 import { Connection, Spec, SpecOperation } from './entities.ts';
@@ -102,7 +104,15 @@ export class SpecReadings {
       hosts,
       supplied: suppliedBy(this.vendors.accessTo(connection)),
     };
-    const spec = await readSpec({ ...context, specUrl, text: asked.text ?? undefined }, vendor.read);
+    const compiledFor = hash('sha256', JSON.stringify([version, context, specUrl]));
+    const foundAt = (asked.digest?.startsWith(compiledFor) && asked.url) || undefined;
+    const spec = await readSpec({ ...context, specUrl, foundAt, text: asked.text ?? undefined }, vendor.read);
+    const digest = `${compiledFor}:${spec.hash}`;
+    const read = { state: 'ready', problem: null, readAt: new Date(), url: spec.url ?? null, digest } as const;
+    if (digest === asked.digest) {
+      await this.db.update(Spec, { connectionId, reading }, read);
+      return this.notices.send(`spec:${connectionId}`);
+    }
 
     const edition = asked.reading;
     const rows = JSON.stringify(spec.operations.map(rowOf));
@@ -112,13 +122,12 @@ export class SpecReadings {
       setImmediate().then(() => JSON.stringify(buildIndex(spec.entries))),
     ]);
     const facts = {
-      url: spec.url ?? null,
       title: storable(spec.title),
       operations: spec.operations.length,
       skipped: spec.skipped,
     };
     await this.revisions.revise(connection.personId, async () => {
-      const ready = { state: 'ready', edition, searchIndex, problem: null, readAt: new Date(), ...facts } as const;
+      const ready = { ...read, edition, searchIndex, ...facts };
       if (!(await this.db.update(Spec, { connectionId, reading: edition }, ready))) return;
       await this.db.em.nativeDelete(SpecOperation, { connectionId, edition: { $lt: edition } });
       await this.notices.send(`spec:${connectionId}`);

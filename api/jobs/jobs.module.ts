@@ -14,6 +14,7 @@ import { KnownModules } from './known-modules.ts';
 import { ModuleProving } from './module-proving.ts';
 import { Proving } from './proving.ts';
 import { Publishing } from './publishing.ts';
+import { Repairing } from './repairing.ts';
 
 const services = [
   Jobs,
@@ -26,6 +27,7 @@ const services = [
   Proving,
   ModuleProving,
   Publishing,
+  Repairing,
 ];
 
 @Module({

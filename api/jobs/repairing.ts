@@ -56,7 +56,12 @@ export class Repairing {
     await this.revisions.revise(tool.personId, async () => {
       // The person or a rebuild may have changed it meanwhile.
       if (!(await this.db.em.count(Tool, { id: toolId, version: tool.version }))) return;
-      const release = { definition: { kind: 'compiled', operation }, author: 'compiler', proof, reason: `Repaired. ${changes.join(' ')}` } as const;
+      const release = {
+        definition: { kind: 'compiled', operation },
+        author: 'compiler',
+        proof,
+        reason: `Repaired. ${changes.join(' ')}`,
+      } as const;
       const { version } = await this.toolbox.publish(connection, release, tool);
       await this.repairs.close(repair, version, { changes });
     });
@@ -77,12 +82,21 @@ export class Repairing {
 
   /** The tool's operation as the spec has it now, if that differs. */
   private async changed(tool: Tool, connection: Connection) {
-    const versions = await this.db.em.find(ToolVersion, { toolId: tool.id, version: { $gte: tool.version } }, { orderBy: { version: 'asc' } });
-    const [before, ...rolledBack] = versions.flatMap(({ definition }) => (definition.kind === 'compiled' ? definition.operation : []));
+    const versions = await this.db.em.find(
+      ToolVersion,
+      { toolId: tool.id, version: { $gte: tool.version } },
+      { orderBy: { version: 'asc' } },
+    );
+    const [before, ...rolledBack] = versions.flatMap(({ definition }) =>
+      definition.kind === 'compiled' ? definition.operation : [],
+    );
     if (!before || !tool.operation) return undefined;
     const spec = await this.readings.of(connection.id);
     if (spec.state === 'failed') throw stuck(`its spec could not be read again. ${spec.problem}`);
-    const successor = successorOf(before, await this.db.em.find(SpecOperation, { connectionId: connection.id, edition: spec.edition }));
+    const successor = successorOf(
+      before,
+      await this.db.em.find(SpecOperation, { connectionId: connection.id, edition: spec.edition }),
+    );
     const operation = successor && (await this.operations.named(spec, successor.key));
     if (!operation) throw stuck(`the spec no longer has ${before.key}. Use acquire to find what replaces it.`);
 
@@ -93,17 +107,26 @@ export class Repairing {
     }
     // The person's word was about the old operation: a write by GET must not turn into a read.
     const [was, is] = [before, operation].map(({ key, effect }) => connection.reclassified[key] ?? effect);
-    if (was !== is) throw stuck(`it was a ${was}, and ${operation.key} would be a ${is}. Use acquire for that operation.`);
+    if (was !== is)
+      throw stuck(`it was a ${was}, and ${operation.key} would be a ${is}. Use acquire for that operation.`);
     return { operation, changes };
   }
 
   /** With the input of the call that failed. If the new version needs other input, that is the agent's to give. */
-  private async prove(connection: Connection, operation: Operation, { input }: Repair, signal: AbortSignal): Promise<Proof> {
+  private async prove(
+    connection: Connection,
+    operation: Operation,
+    { input }: Repair,
+    signal: AbortSignal,
+  ): Promise<Proof> {
     try {
-      return (await this.proving.tryOperation(connection, operation, input ? parseJson(input) : undefined, signal)).proof;
+      return (await this.proving.tryOperation(connection, operation, input ? parseJson(input) : undefined, signal))
+        .proof;
     } catch (error) {
       if (isRefusal(error, 'invalid_input')) return 'none';
-      throw isRefusal(error, 'vendor_error') ? stuck(`${operation.key}, as the spec has it now, fails too. ${error.message}`) : error;
+      throw isRefusal(error, 'vendor_error')
+        ? stuck(`${operation.key}, as the spec has it now, fails too. ${error.message}`)
+        : error;
     }
   }
 }

@@ -54,6 +54,51 @@ export const ToolVersion = table(
 );
 export type ToolVersion = InferEntity<typeof ToolVersion>;
 
+/** What is known of a tool's failures. While it is open, a workflow checks the tool against its spec. */
+export const Repair = table(
+  defineEntity({
+    name: 'Repair',
+    properties: {
+      id: idColumn(),
+      toolId: () => toolColumn().unique(),
+      personId: personColumn,
+      open: p.boolean(),
+      failedAt: p.datetime(),
+      /** The JSON input of the call that failed, kept only while the repair is open. */
+      input: p.text().nullable(),
+      checkedAt: p.datetime().nullable(),
+      checkedVersion: p.integer().nullable(),
+      /** Checks in a row that led to no new version. */
+      idleChecks: p.integer().default(0),
+      /** Why the checked version was not repaired. */
+      problem: p.text().nullable(),
+      /** The last version that a repair made, what it changed, and the agents that have heard. */
+      repairedVersion: p.integer().nullable(),
+      changes: verbatimJson<string[]>().nullable(),
+      told: p.array().nullable(),
+    },
+  }),
+);
+export type Repair = InferEntity<typeof Repair>;
+
+/** A large or binary reply, with its secrets already masked. */
+export const KeptResult = table(
+  defineEntity({
+    name: 'KeptResult',
+    properties: {
+      id: idColumn(),
+      agentId: () => agentColumn().index(),
+      connectionId: () => connectionColumn().index(),
+      /** Null when the content is a JSON value. */
+      contentType: p.text().nullable(),
+      bytes: p.integer(),
+      content: p.blob().lazy(),
+      createdAt: nowColumn(),
+    },
+  }),
+);
+export type KeptResult = InferEntity<typeof KeptResult>;
+
 /** A tool in an agent's working set. */
 export const Promotion = table(
   defineEntity({

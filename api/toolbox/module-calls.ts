@@ -59,12 +59,16 @@ export class ModuleCalls {
   ) {}
 
   /** For `execute__<connection id>`, and for `execute` under the connection's vendor. */
-  async execute(agent: AgentActor, named: { vendor: string; name: string }, given: JsonObject, dryRun?: boolean) {
-    const byVendor = async () => (await this.connections.inScope(agent)).find(({ vendor }) => vendor === named.vendor);
-    const connection =
-      named.vendor === EXECUTE
-        ? await this.connections.usable(agent, named.name)
-        : ((await byVendor()) ?? notFound('connection in your scope', 'find_tool lists yours.'));
+  async connectionToExecute(agent: AgentActor, named: { vendor: string; name: string }): Promise<Connection> {
+    if (named.vendor === EXECUTE) return this.connections.usable(agent, named.name);
+    const inScope = await this.connections.inScope(agent);
+    return (
+      inScope.find(({ vendor }) => vendor === named.vendor) ??
+      notFound('connection in your scope', 'find_tool lists yours.')
+    );
+  }
+
+  async execute(agent: AgentActor, connection: Connection, given: JsonObject, dryRun?: boolean) {
     const { code, input = {} } = parseInput(executeInput, given);
     const action = await this.approvals.checkBuild(agent, connection, 'Run one-off code');
     if (action) return awaiting(action, AGAIN);

@@ -57,7 +57,10 @@ export class Repairs {
     });
     const problem = before?.checkedVersion === tool.version && before.problem;
     const repair = problem || 'If the API has changed, Graft repairs this tool from its spec, usually within seconds.';
-    return new Refusal(error.code, problem ? `${error.message} ${problem}` : error.message, { ...error.details, repair });
+    return new Refusal(error.code, problem ? `${error.message} ${problem}` : error.message, {
+      ...error.details,
+      repair,
+    });
   }
 
   /** How long until the next check, or null if none is asked for. Most failures are the input's, so checks thin out. */
@@ -69,12 +72,25 @@ export class Repairs {
   }
 
   /** Ends one check. The repair stays open if the tool failed again meanwhile and still has the same version. */
-  async close(repair: Repair, checkedVersion: number, outcome: { changes?: string[]; problem?: string }): Promise<void> {
+  async close(
+    repair: Repair,
+    checkedVersion: number,
+    outcome: { changes?: string[]; problem?: string },
+  ): Promise<void> {
     const { toolId, failedAt, checkedAt, idleChecks } = repair;
     const { changes, problem = null } = outcome;
     const recent = Date.now() - Number(checkedAt ?? 0) < 2 * limits.repairs.longestGapMs;
-    const checked = { checkedAt: new Date(), checkedVersion, problem, idleChecks: recent && !changes ? idleChecks + 1 : 0 };
-    await this.db.update(Repair, { toolId }, { ...checked, ...(changes && { repairedVersion: checkedVersion, changes, told: [] }) });
+    const checked = {
+      checkedAt: new Date(),
+      checkedVersion,
+      problem,
+      idleChecks: recent && !changes ? idleChecks + 1 : 0,
+    };
+    await this.db.update(
+      Repair,
+      { toolId },
+      { ...checked, ...(changes && { repairedVersion: checkedVersion, changes, told: [] }) },
+    );
     await this.db.update(Repair, { toolId, ...(!changes && { failedAt }) }, { open: false, input: null });
   }
 
@@ -86,8 +102,12 @@ export class Repairs {
     return async (agentId) => {
       if (told.has(agentId)) return undefined;
       told.add(agentId);
-      await this.db.update(Repair, { toolId, repairedVersion: version }, { told: raw('array_append(told, ?)', [agentId]) });
-      return { version, changes: repair.changes, inputSchema };
+      await this.db.update(
+        Repair,
+        { toolId, repairedVersion: version },
+        { told: raw('array_append(told, ?)', [agentId]) },
+      );
+      return { version, changes: repair.changes ?? [], inputSchema };
     };
   }
 }

@@ -26,6 +26,9 @@ const MAKE_ROOM = `
       from kept_result where agent_id = $1 window newest as (order by created_at desc)
     ) ranked where held > $2 or place > $3)`;
 
+/** Spares the usual reply a walk over its value. */
+export const isSmall = ({ json }: Answer): boolean => json !== undefined && json.length <= wholeSize;
+
 const oldest = () => new Date(Date.now() - keptMs);
 
 function selected(data: unknown, paths: string[] | undefined): { data: unknown; warning?: string } {
@@ -33,7 +36,10 @@ function selected(data: unknown, paths: string[] | undefined): { data: unknown; 
   const { data: kept, unmatched } = select(data, paths);
   if (unmatched.length === 0) return { data: kept };
   const fields = fieldsOf(data).join(', ') || 'no fields';
-  return { data: kept, warning: `The result has no ${unmatched.join(', ')}. It has ${fields}. read_result can select again.` };
+  return {
+    data: kept,
+    warning: `The result has no ${unmatched.join(', ')}. It has ${fields}. read_result can select again.`,
+  };
 }
 
 function partOfBytes(content: Buffer, contentType: string, offset: number): Part {
@@ -47,7 +53,11 @@ function partOfBytes(content: Buffer, contentType: string, offset: number): Part
 @Injectable()
 export class Results {
   /** A result never changes, and reading it through would otherwise parse all of it for each part. */
-  private readonly opened = new LRUCache<string, { value: unknown }>({ maxSize: 2 * limits.egress.replyBytes, ttl: limits.results.openMs, ttlAutopurge: true });
+  private readonly opened = new LRUCache<string, { value: unknown }>({
+    maxSize: 2 * limits.egress.replyBytes,
+    ttl: limits.results.openMs,
+    ttlAutopurge: true,
+  });
 
   constructor(
     private readonly db: Database,
@@ -58,7 +68,12 @@ export class Results {
   }
 
   /** The fields of a call's result. A cut value is never under `data`, where a program would take it for the whole. */
-  async fitted(agent: AgentActor, connectionId: string, answer: Answer, paths?: string[]): Promise<Record<string, unknown>> {
+  async fitted(
+    agent: AgentActor,
+    connectionId: string,
+    answer: Answer,
+    paths?: string[],
+  ): Promise<Record<string, unknown>> {
     if (answer.bytes) {
       const { contentType, bytes, base64 } = answer.data as Binary;
       const resultId = await this.keep(agent, connectionId, answer.bytes, contentType);
@@ -67,7 +82,7 @@ export class Results {
       return { truncated: true, message, resultId, contentType, bytes, more: [{ path: '', offset: 0, total: bytes }] };
     }
     const { data, warning } = selected(answer.data, paths);
-    const whole = (answer.json && !paths && answer.json.length <= wholeSize) || fits(data, wholeSize);
+    const whole = fits(data, wholeSize);
     if (whole && !warning) return { data };
     // All of it, since a write cannot be sent again for the fields that were left out.
     const content = Buffer.from(answer.json ?? JSON.stringify(answer.data));
@@ -96,7 +111,13 @@ export class Results {
   }
 
   private async keep({ agentId }: AgentActor, connectionId: string, content: Buffer, contentType: string | null) {
-    const [row] = await this.db.prepared<{ id: string }>('keep-result', KEEP, [agentId, connectionId, contentType, content.length, content]);
+    const [row] = await this.db.prepared<{ id: string }>('keep-result', KEEP, [
+      agentId,
+      connectionId,
+      contentType,
+      content.length,
+      content,
+    ]);
     await this.db.prepared('make-room', MAKE_ROOM, [agentId, keptBytesPerAgent, keptPerAgent]);
     return row?.id;
   }

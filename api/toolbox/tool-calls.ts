@@ -1,14 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { classify } from '../../core/calls/classify.ts';
-import { prepare } from '../../core/calls/prepare.ts';
-import { readReply } from '../../core/calls/reply.ts';
+import { pager } from '../../core/calls/paging.ts';
+import { type Build, prepare } from '../../core/calls/prepare.ts';
+import { type Answer, readReply } from '../../core/calls/reply.ts';
 import { showRequest } from '../../core/calls/request.ts';
 import type { Input } from '../../proto/capability.ts';
-import { isRefusal } from '../../proto/errors.ts';
+import { isRefusal, Refusal } from '../../proto/errors.ts';
 import { type CallResult, runTool } from '../../proto/toolbox.ts';
 import { awaiting } from '../actions/views.ts';
 import { Authority } from '../agents/authority.ts';
 import { Connections, requireInScope } from '../connections/connections.ts';
+import type { Connection } from '../connections/entities.ts';
 import { ConnectionRequests } from '../connections/requests.ts';
 import { Vendors } from '../connections/vendors.ts';
 import { Database } from '../database/database.ts';
@@ -16,11 +18,18 @@ import { perRevision, type Revised } from '../persons/revisions.ts';
 import type { AgentActor } from '../platform/actor.ts';
 import { Serves } from '../platform/capabilities.ts';
 import { Approvals } from './approvals.ts';
-import { EXECUTE, fullName } from './definition.ts';
-import { ToolVersion } from './entities.ts';
+import { type Definition, EXECUTE, fullName } from './definition.ts';
+import { type Tool, ToolVersion } from './entities.ts';
 import { ModuleCalls } from './module-calls.ts';
+import { type Herald, Repairs } from './repairs.ts';
+import { isSmall, Results } from './results.ts';
 import { Toolbox } from './toolbox.ts';
 import { WorkingSets } from './working-sets.ts';
+
+type Call = Input<typeof runTool>;
+type Loaded<Kind> = Extract<Definition, { kind: Kind }> & { tool: Tool; connection: Connection };
+type Compiled = Loaded<'compiled'> & { build: Build; nextPageOf: ReturnType<typeof pager>; herald?: Herald };
+type Callable = Compiled | Loaded<'module'>;
 
 /** Runs a tool for an agent. A read touches the database only to check the token, and Temporal never. */
 @Injectable()
@@ -37,10 +46,12 @@ export class ToolCalls {
     private readonly workingSets: WorkingSets,
     private readonly moduleCalls: ModuleCalls,
     private readonly requests: ConnectionRequests,
+    private readonly results: Results,
+    private readonly repairs: Repairs,
   ) {}
 
   @Serves(runTool)
-  async run(agent: AgentActor, call: Input<typeof runTool>): Promise<CallResult> {
+  async run(agent: AgentActor, call: Call): Promise<CallResult> {
     try {
       return await this.call(agent, call);
     } catch (error) {
@@ -49,39 +60,86 @@ export class ToolCalls {
     }
   }
 
-  private async call(agent: AgentActor, { input = {}, dryRun, ...named }: Input<typeof runTool>): Promise<CallResult> {
-    const name = fullName(named);
+  private async call(agent: AgentActor, call: Call): Promise<CallResult> {
+    const { input = {}, dryRun } = call;
+    const name = fullName(call);
     agent.use.action = name;
-    if (named.vendor === EXECUTE || named.name === EXECUTE)
-      return this.moduleCalls.execute(agent, named, input, dryRun);
+    if (call.vendor === EXECUTE || call.name === EXECUTE) {
+      const connection = await this.moduleCalls.connectionToExecute(agent, call);
+      return this.fitted(agent, connection, await this.moduleCalls.execute(agent, connection, input, dryRun), call);
+    }
     const callable = await this.callable(agent, name);
     const { tool, connection } = callable;
     requireInScope(agent.scope, connection);
     if (callable.kind === 'module') {
       if (!dryRun) this.workingSets.touch(agent.agentId, tool.id);
-      return this.moduleCalls.call(agent, connection, callable.module, { tool: name, input, dryRun });
+      const result = await this.moduleCalls.call(agent, connection, callable.module, { tool: name, input, dryRun });
+      return this.fitted(agent, connection, result, call);
     }
-    const { operation, build } = callable;
+    const repaired = callable.herald && (await callable.herald(agent.agentId));
+    if (!repaired) return this.callCompiled(agent, callable, call);
+    try {
+      return Object.assign(await this.callCompiled(agent, callable, call), { repaired });
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      const message = `${error.message} The tool was repaired after its API changed. ${repaired.changes.join(' ')}`;
+      throw new Refusal(error.code, message, { ...error.details, repaired });
+    }
+  }
+
+  private async callCompiled(
+    agent: AgentActor,
+    compiled: Compiled,
+    { input = {}, dryRun, select }: Call,
+  ): Promise<CallResult> {
+    const { tool, connection, operation, build, nextPageOf } = compiled;
     const request = build(input, connection.settings.baseUrl);
     const classified = classify(request, { operation, reclassified: connection.reclassified });
-    if (dryRun) return { status: 'dry_run', effect: classified.effect, request: showRequest(request) };
+    const { effect } = classified;
+    if (dryRun) return { status: 'dry_run', effect, request: showRequest(request) };
 
     const vendor = await this.vendors.kept(agent, connection.id);
     this.workingSets.touch(agent.agentId, tool.id);
-    if (classified.effect !== 'read') {
+    if (effect !== 'read') {
       await this.authority.admitChange(agent);
-      const action = await this.approvals.checkWrite(agent, connection, { ...classified, request, tool: name });
+      const action = await this.approvals.checkWrite(agent, connection, {
+        ...classified,
+        request,
+        tool: fullName(tool),
+      });
       if (action) return awaiting(action, 'call action_status and, once it is allowed, make this same call again');
     }
-    const { data, errors } = readReply(await vendor.send(request, classified.effect), operation);
-    return { status: 'ok', data, errors };
+    const reply = await vendor.send(request, effect);
+    let answer: Answer;
+    try {
+      answer = readReply(reply, operation);
+    } catch (error) {
+      throw await this.repairs.afterFailure(tool, operation, input, error);
+    }
+    const { data, errors } = answer;
+    const nextPage = effect === 'read' ? nextPageOf({ input, request, reply, data }) : undefined;
+    if (!select && isSmall(answer)) return { status: 'ok', data, errors, nextPage };
+    return { status: 'ok', ...(await this.results.fitted(agent, connection.id, answer, select)), errors, nextPage };
   }
 
-  private async load(at: Revised, name: string) {
+  private async fitted(
+    agent: AgentActor,
+    { id }: Connection,
+    result: CallResult,
+    { select }: Call,
+  ): Promise<CallResult> {
+    if (result.status !== 'ok') return result;
+    const { data, ...rest } = result;
+    return { ...rest, ...(await this.results.fitted(agent, id, { data }, select)) };
+  }
+
+  private async load(at: Revised, name: string): Promise<Callable> {
     const tool = await this.toolbox.named(at, name);
     const connection = await this.connections.owned(at, tool.connectionId);
     const { definition } = await this.db.em.findOneOrFail(ToolVersion, { toolId: tool.id, version: tool.version });
     if (definition.kind === 'module') return { tool, connection, ...definition };
-    return { tool, connection, ...definition, build: prepare(definition.operation) };
+    const { operation } = definition;
+    const herald = tool.version > 1 ? await this.repairs.heraldOf(tool, operation) : undefined;
+    return { tool, connection, ...definition, build: prepare(operation), nextPageOf: pager(operation), herald };
   }
 }

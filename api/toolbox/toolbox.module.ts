@@ -8,11 +8,24 @@ import { Catalogue } from './catalogue.ts';
 import { ModuleCalls } from './module-calls.ts';
 import { Modules } from './modules.ts';
 import { PausedRuns } from './paused-runs.ts';
+import { Repairs } from './repairs.ts';
+import { Results } from './results.ts';
 import { ToolCalls } from './tool-calls.ts';
 import { Toolbox } from './toolbox.ts';
 import { WorkingSets } from './working-sets.ts';
 
-const services = [Toolbox, WorkingSets, Catalogue, Approvals, Modules, PausedRuns, ModuleCalls, ToolCalls];
+const services = [
+  Toolbox,
+  WorkingSets,
+  Catalogue,
+  Approvals,
+  Modules,
+  PausedRuns,
+  ModuleCalls,
+  Results,
+  Repairs,
+  ToolCalls,
+];
 
 @Module({
   imports: [PersonsModule, ActionsModule, AgentsModule, ConnectionsModule],

@@ -12,7 +12,7 @@ import type { PersonActor } from '../platform/actor.ts';
 import { Serves } from '../platform/capabilities.ts';
 import { notFound } from '../platform/input.ts';
 import { EXECUTE, fullName, outsideOf, sourceOf, splitName, viewTool } from './definition.ts';
-import { Tool, ToolVersion } from './entities.ts';
+import { Repair, Tool, ToolVersion } from './entities.ts';
 import { WorkingSets } from './working-sets.ts';
 
 export type Release = Pick<ToolVersion, 'definition' | 'author' | 'proof' | 'reason'>;
@@ -82,8 +82,10 @@ export class Toolbox {
   async get(person: PersonActor, { id }: Input<typeof getTool>) {
     const tool = await this.view(person, id);
     const versions = await this.db.em.find(ToolVersion, { toolId: id }, { orderBy: { version: 'desc' } });
+    const repair = await this.db.em.findOne(Repair, { toolId: id, checkedVersion: tool.version });
     return {
       ...tool,
+      problem: repair?.problem ?? null,
       versions: versions.map(({ version, author, proof, reason, definition, createdAt }) => ({
         ...{ version, author, proof, reason },
         source: sourceOf(definition),

@@ -75,7 +75,9 @@ export function pager({ plan, inputSchema }: Operation): (exchange: Exchange) =>
       return isObject(info) && info.hasNextPage === true ? withInput(exchange, cursor, info.endCursor) : undefined;
     }
     const next = data && namedNext(data);
-    const address = linkedNext(reply) ?? (typeof next?.value === 'string' && /^(https?:\/)?\/.*\?/.test(next.value) ? next.value : undefined);
+    const address =
+      linkedNext(reply) ??
+      (typeof next?.value === 'string' && /^(https?:\/)?\/.*\?/.test(next.value) ? next.value : undefined);
     const url = address && URL.parse(address, request.url.href);
     if (url) return checked(inputFor(url, plan, exchange)) ?? { url: url.href };
     if (data?.has_more === false) return undefined;

@@ -18,7 +18,8 @@ export interface Part {
 /** A value with less room than this is left for a later part. */
 const LEAST_ROOM = 400;
 
-const pointer = (path: string, key: string | number) => `${path}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+const pointer = (path: string, key: string | number) =>
+  `${path}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
 
 /** The length of a value's JSON, counted only until it passes `most`. */
 function sizeOf(value: unknown, most: number): number {
@@ -70,7 +71,10 @@ function fitObject(object: JsonObject, from: Omit<Cut, 'total'>, room: number, m
   }
   const share = LEAST_ROOM / 2 + left / taken.filter(({ large }) => large).length;
   return Object.fromEntries(
-    taken.map(({ key, large }) => [key, large ? fit(object[key], { path: pointer(from.path, key), offset: 0 }, share, more) : object[key]]),
+    taken.map(({ key, large }) => [
+      key,
+      large ? fit(object[key], { path: pointer(from.path, key), offset: 0 }, share, more) : object[key],
+    ]),
   );
 }
 

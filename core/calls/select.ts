@@ -13,7 +13,11 @@ interface Wanted {
 }
 
 /** `items[].id`, `items.*.id` and `.items.id` all mean `items.id`, as lists are passed through. */
-const plain = (path: string) => path.replace(/\[\*?\]|(^|\.)\*(?=\.|$)/g, '').trim().replace(/^\$?\./, '');
+const plain = (path: string) =>
+  path
+    .replace(/\[\*?\]|(^|\.)\*(?=\.|$)/g, '')
+    .trim()
+    .replace(/^\$?\./, '');
 
 /** Keeps the named fields of a value, such as `user.login`, in each item of any list on the way. */
 export function select(value: unknown, paths: readonly string[]): Selected {
@@ -33,7 +37,10 @@ export function select(value: unknown, paths: readonly string[]): Selected {
     });
     return Object.fromEntries(entries);
   };
-  const data = pick(value, paths.map((path) => ({ path, rest: plain(path) })));
+  const data = pick(
+    value,
+    paths.map((path) => ({ path, rest: plain(path) })),
+  );
   return { data, unmatched: [...unmatched] };
 }
 
@@ -42,5 +49,8 @@ export function fieldsOf(value: unknown, depth = 2): string[] {
   const [node] = [value].flat();
   if (!isObject(node) || depth === 0) return [];
   const keys = Object.keys(node).slice(0, 60);
-  return [...keys, ...keys.flatMap((key) => fieldsOf(node[key], depth - 1).map((below) => `${key}.${below}`))].slice(0, 60);
+  return [...keys, ...keys.flatMap((key) => fieldsOf(node[key], depth - 1).map((below) => `${key}.${below}`))].slice(
+    0,
+    60,
+  );
 }

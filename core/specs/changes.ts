@@ -25,9 +25,12 @@ export function successorOf<T extends Outline>(before: Outline, operations: T[])
 
 /** A schema without its prose. A field may itself be named `description`, but is then an object. */
 const rulesOf = (schema: Schema): unknown =>
-  JSON.parse(JSON.stringify(schema, (key, value) => (key === 'description' && typeof value === 'string' ? undefined : value)));
+  JSON.parse(
+    JSON.stringify(schema, (key, value) => (key === 'description' && typeof value === 'string' ? undefined : value)),
+  );
 
-const placeOf = ({ key, plan }: Operation) => (plan.kind === 'http' ? `${plan.method} ${plan.origin ?? ''}${plan.base}${plan.path}` : `${key} at ${plan.base}`);
+const placeOf = ({ key, plan }: Operation) =>
+  plan.kind === 'http' ? `${plan.method} ${plan.origin ?? ''}${plan.base}${plan.path}` : `${key} at ${plan.base}`;
 
 /** What a caller of a tool would notice between two versions of its operation, in words. Rewording is no change. */
 export function changesBetween(before: Operation, after: Operation): string[] {
@@ -39,7 +42,8 @@ export function changesBetween(before: Operation, after: Operation): string[] {
     const need = now.required?.includes(name) ? 'required' : 'optional';
     if (!is) changes.push(`The input ${name} is gone.`);
     else if (!was) changes.push(`The input ${name} is new, and ${need}.`);
-    else if (Boolean(old.required?.includes(name)) !== (need === 'required')) changes.push(`The input ${name} is now ${need}.`);
+    else if (Boolean(old.required?.includes(name)) !== (need === 'required'))
+      changes.push(`The input ${name} is now ${need}.`);
     else if (!isDeepStrictEqual(rulesOf(was), rulesOf(is))) changes.push(`The input ${name} takes other values.`);
   }
   if (changes.length === 0 && !isDeepStrictEqual(before.plan, after.plan)) {

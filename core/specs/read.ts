@@ -8,7 +8,7 @@ import type { Compiled } from './drafts.ts';
 import { compileOpenapi } from './openapi.ts';
 import type { SpecContext } from './operation.ts';
 import { References } from './references.ts';
-import { hintsAtGraphql, introspect, type Source, sourceOf } from './source.ts';
+import { hintsAtGraphql, introspect, type Source, sourceOf, unlessRefused } from './source.ts';
 import { brief, objectIn } from './text.ts';
 
 export type { Send } from './document.ts';
@@ -18,6 +18,8 @@ export interface SpecRequest extends SpecContext {
   text?: string;
   /** Absolute, or relative to the base URL. */
   specUrl?: string;
+  /** Where the last search found it, which is tried first. */
+  foundAt?: string;
 }
 
 export interface Spec extends Compiled {
@@ -29,7 +31,8 @@ export interface Spec extends Compiled {
   hash: string;
 }
 
-async function locate({ text, specUrl, baseUrl, hosts }: SpecRequest, send: Send): Promise<Source> {
+async function locate(request: SpecRequest, send: Send): Promise<Source> {
+  const { text, specUrl, foundAt, baseUrl, hosts } = request;
   const url = specUrl ? (URL.parse(specUrl.trim(), baseUrl) ?? undefined) : undefined;
   if (specUrl && !url) throw unreadable(`"${specUrl}" is not an address. Give the spec's whole https address.`);
   if (text !== undefined) {
@@ -37,7 +40,10 @@ async function locate({ text, specUrl, baseUrl, hosts }: SpecRequest, send: Send
       throw unreadable(`The spec is over ${limits.specs.bytes} bytes. Give the part of it that you need.`);
     return sourceOf(text, 'The spec', url);
   }
-  if (!url) return discover(baseUrl, send);
+  if (!url)
+    return (
+      (foundAt && (await unlessRefused(locate({ ...request, specUrl: foundAt }, send)))) || discover(baseUrl, send)
+    );
   const owned = isOwnHost(url, new URL(baseUrl), hosts);
   if (owned && GRAPHQL_PATH.test(url.pathname)) return introspect(send, url);
   const fetched = await fetchText(send, url);

@@ -61,6 +61,7 @@ export default function Tool() {
       }
     >
       {tool.retiredAt && <Notice tone="neutral">This tool is retired: no agent can list or run it.</Notice>}
+      {tool.problem && <Notice tone="neutral">This tool failed. {tool.problem}</Notice>}
       <Card>
         <Facts
           of={[
