@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ActionsModule } from '../actions/actions.module.ts';
 import { AgentsModule } from '../agents/agents.module.ts';
 import { ConnectionsModule } from '../connections/connections.module.ts';
+import { PersonsModule } from '../persons/persons.module.ts';
 import { ToolboxModule } from '../toolbox/toolbox.module.ts';
 import { UsageModule } from '../usage/usage.module.ts';
 import { Authoring } from './authoring.ts';
@@ -31,7 +32,7 @@ const services = [
 ];
 
 @Module({
-  imports: [UsageModule, ActionsModule, AgentsModule, ConnectionsModule, ToolboxModule],
+  imports: [PersonsModule, UsageModule, ActionsModule, AgentsModule, ConnectionsModule, ToolboxModule],
   providers: services,
   exports: services,
 })
