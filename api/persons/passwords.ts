@@ -1,13 +1,21 @@
-import { hash, verify } from 'argon2';
+import { argon2, randomBytes, timingSafeEqual } from 'node:crypto';
+import { promisify } from 'node:util';
 
 // OWASP's argon2id setting with the least memory for two passes: 19 MiB.
-const cost = { memoryCost: 19_456, timeCost: 2, parallelism: 1 };
+const cost = { memory: 19_456, passes: 2, parallelism: 1, tagLength: 32 };
 
-export const hashPassword = (password: string): Promise<string> => hash(password.normalize('NFKC'), cost);
+const stretch = (password: string, nonce: Buffer) =>
+  promisify(argon2)('argon2id', { ...cost, message: password.normalize('NFKC'), nonce });
+
+/** `<salt>.<hash>`, in base64url. */
+export async function hashPassword(password: string): Promise<string> {
+  const salt = randomBytes(16);
+  return [salt, await stretch(password, salt)].map((part) => part.toString('base64url')).join('.');
+}
 
 /** Takes as long with no hash as with one, so that the time does not tell which emails have an account. */
 export async function passwordMatches(stored: string | undefined, password: string): Promise<boolean> {
-  if (stored) return verify(stored, password.normalize('NFKC'));
-  await hashPassword(password);
-  return false;
+  const [salt = randomBytes(16), hash] = stored?.split('.').map((part) => Buffer.from(part, 'base64url')) ?? [];
+  const tried = await stretch(password, salt);
+  return hash !== undefined && timingSafeEqual(hash, tried);
 }
