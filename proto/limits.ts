@@ -51,6 +51,8 @@ export const limits = {
     consentMs: 30 * minute,
   },
   egress: {
+    /** What git or an install step may hold open at once, so that neither can use up the worker's descriptors. */
+    proxyConnections: 512,
     allowedHosts: 1000,
     redirects: 5,
     connectMs: 10 * second,

@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import type { AddressInfo } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { errorStatus, isRefusal, messageOf, Refusal } from '../../proto/errors.ts';
+import { limits } from '../../proto/limits.ts';
 import type { Egress } from './egress.ts';
 import { targetOf } from './policy.ts';
 
@@ -94,6 +95,7 @@ export async function openProxy(egress: Egress, socketPath?: string): Promise<Eg
     if (!admits(incoming)) return void refuse(`407 Proxy Authentication Required\r\nproxy-authenticate: ${CHALLENGE}`);
     tunnel(incoming, client, head).catch((error: unknown) => refuse(`${errorStatus[remember(error).code]} Refused`));
   });
+  server.maxConnections = limits.egress.proxyConnections;
   await once(server.listen(socketPath ? { path: socketPath } : { host: '127.0.0.1', port: 0 }), 'listening');
 
   const close = async () => {
