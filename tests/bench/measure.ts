@@ -1,0 +1,44 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+
+export const median = (values) => values.toSorted((one, other) => one - other)[values.length >> 1];
+export const round = (value) => (value >= 100 ? Math.round(value) : Number(value.toPrecision(2)));
+
+export async function timed(work) {
+  const started = performance.now();
+  const result = await work();
+  return { ms: performance.now() - started, result };
+}
+
+/** The median time of several runs, one after another. */
+export async function medianMs(runs, work) {
+  const times = [];
+  for (let run = 0; run < runs; run++) times.push((await timed(() => work(run))).ms);
+  return median(times);
+}
+
+/** Keeps `width` calls under way for a while. */
+export async function load(call, { width = 16, ms = 3000 } = {}) {
+  const times = [];
+  const started = performance.now();
+  const keepCalling = async () => {
+    while (performance.now() - started < ms) times.push((await timed(call)).ms);
+  };
+  await Promise.all(Array.from({ length: width }, keepCalling));
+  return { perSecond: (times.length * 1000) / (performance.now() - started), p50: median(times) };
+}
+
+/** Megabytes of a process and its descendants, with pages that they share counted once (Linux's PSS). */
+export function memoryOf(pid) {
+  const children =
+    execFileSync('sh', ['-c', `cat /proc/${pid}/task/*/children`], { encoding: 'utf8' }).match(/\d+/g) ?? [];
+  const own = Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]) / 1024;
+  return children.reduce((sum, child) => sum + memoryOf(child), own);
+}
+
+export function table(title, header, rows) {
+  const line = (cells) => `| ${cells.map((cell) => (typeof cell === 'number' ? round(cell) : cell)).join(' | ')} |`;
+  console.log(['', `## ${title}`, '', line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n'));
+}
+
+export const times = (ratio) => `${round(ratio)}×`;
