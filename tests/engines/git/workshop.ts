@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, TestRunner } from 'vitest';
 import { Egress } from '../../../core/egress/egress.ts';
 import { openCache } from '../../../core/git/cache.ts';
 import { carry } from '../../../core/git/carry.ts';
@@ -10,7 +10,9 @@ import { gitEnvironment } from '../../support/git-server.ts';
 
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), 'graft-git-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const remove = () => rmSync(folder, { recursive: true, force: true });
+  if (TestRunner.getCurrentTest()) onTestFinished(remove);
+  else process.once('exit', remove);
   return folder;
 }
 
