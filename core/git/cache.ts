@@ -113,9 +113,11 @@ export class Cache extends Repository {
 
   /** A carry's own commits, without the copy's or upstream's. */
   async bundle({ commit, tip, release }: { commit: string; tip: string; release: string }): Promise<Buffer> {
-    if (await this.#holds(commit))
-      return this.bytes(['bundle', 'create', '--quiet', '-', held(commit), `^${tip}`, `^${release}`]);
-    throw new Refusal('git_failed', `The cache no longer has the carried commit ${short(commit)}. Sync again.`);
+    if (!(await this.has(commit))) {
+      throw new Refusal('git_failed', `The cache no longer has the carried commit ${short(commit)}. Sync again.`);
+    }
+    await this.#hold([commit]);
+    return this.bytes(['bundle', 'create', '--quiet', '-', held(commit), `^${tip}`, `^${release}`]);
   }
 
   async unbundle(bundle: Buffer, commit: string): Promise<void> {

@@ -1,12 +1,9 @@
 import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { ancestry, type Commit, changeOf, firstParents, type Graph, isMerge, readGraph, writerOf } from './commits.ts';
+import { isDelivery } from './delivery.ts';
 import type { Repository } from './repository.ts';
 import type { Change, Fork } from './types.ts';
-
-/** The release that a delivery's merge brought in, if this commit is one. */
-export const deliveredRelease = (commit: Commit): string | undefined =>
-  commit.parents.length === 2 ? /^Graft-Release: (\S+)$/m.exec(commit.message)?.[1] : undefined;
 
 /** A branch, divided into what is its own and what is upstream's. */
 export interface History {
@@ -26,11 +23,12 @@ export interface History {
 export function divideHistory(fork: Fork, graph: Graph, upstream?: { release: string; graph: Graph }): History {
   const { base, tip, landing } = fork;
   const theirs = upstream?.graph.range ?? new Map<string, Commit>();
+  const merged = ancestry([tip], (id) => graph.range.get(id)).some(({ id }) => id === landing?.head);
   const grafted = (id: string) => {
     const commit = graph.range.get(id);
-    if (!commit || id !== landing?.commit || id === landing.head) return commit;
-    // A true merge already has the carry as a parent.
-    return commit.parents.includes(landing.head) ? commit : { ...commit, parents: [landing.parent, landing.head] };
+    return commit && id === landing?.commit && !merged
+      ? { ...commit, parents: [landing.parent, landing.head] }
+      : commit;
   };
   const reached = ancestry([tip], grafted);
   const isUpstream = (id: string) => theirs.has(id) || !graph.range.has(id);
@@ -39,8 +37,8 @@ export function divideHistory(fork: Fork, graph: Graph, upstream?: { release: st
     if (theirs.has(commit.id)) return false;
     // A rebase-merge or an import brings the base's tree without its commit.
     if (!isMerge(commit)) return !hasBase && commit.tree === graph.get(base).tree;
-    const delivery = deliveredRelease(commit) !== undefined;
-    return commit.parents.some((id) => (delivery || isUpstream(id)) && graph.get(id).tree === commit.tree);
+    const sources = isDelivery(commit) ? commit.parents.slice(1) : commit.parents.filter(isUpstream);
+    return sources.some((id) => graph.get(id).tree === commit.tree);
   });
   const below = ancestry(
     resets.flatMap(({ parents }) => parents),

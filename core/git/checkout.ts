@@ -7,6 +7,15 @@ import type { Tag } from './types.ts';
 
 const CONFIG = '[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n';
 
+/** Each commit that leads from the release to `commit`, with its parents. */
+async function commitsAbove(repo: Repository, release: string, commit: string): Promise<string[]> {
+  // A carry's line is short, while all that the release lacks can be years of the copy's history.
+  const line = await repo.lines(['rev-list', '--parents', '--first-parent', '--max-count=1000', commit]);
+  const last = line.findIndex((row) => row.includes(` ${release}`));
+  if (last >= 0 || commit === release) return line.slice(0, last + 1);
+  return repo.lines(['rev-list', '--parents', '--ancestry-path', `${release}..${commit}`]);
+}
+
 /**
  * Writes a commit into an empty folder as a shallow repository that has nothing in common with the cache on disk.
  * Its history reaches down to the release's tag, from which builds often take their version.
@@ -31,9 +40,7 @@ export async function checkout(
   };
 
   const history = async () => {
-    const above = release
-      ? await repo.lines(['rev-list', '--parents', '--ancestry-path', `${release.commit}..${commit}`])
-      : [];
+    const above = release ? await commitsAbove(repo, release.commit, commit) : [];
     const parents = new Map(above.map((row) => [row.slice(0, 40), row.split(' ').slice(1)]));
     const outside = [...parents.values()].flat().filter((id) => !parents.has(id));
     const shallow = [

@@ -6,14 +6,26 @@ import type { Repository } from './repository.ts';
 import { pathBytes } from './trees.ts';
 import type { Tag } from './types.ts';
 
-const GRAFT = { name: 'Graft', email: 'graft@localhost' };
+const GRAFT = 'Graft <graft@localhost>';
 
-/** Marks the first commit of a delivery, which a rebase-merge keeps when it loses the merge. */
-export const RESTORE_TRAILER = 'Graft-Restore';
+const restoreMessage = (release: string, tip: string) =>
+  `Set the changes aside for ${release}\n\nThe commits after the release carry them again.\n\nGraft-Restore: ${tip}\n`;
+const mergeMessage = (release: string) => `Move to ${release}\n\nGraft-Release: ${release}\n`;
+
+/** Forges quote these messages in the commits that they write, so a trailer alone proves nothing. */
+const wrote = ({ author, message }: Commit, expected: (release: string) => string) =>
+  author.startsWith(GRAFT) && message === expected(/ (\S+)\n/.exec(message)?.[1] ?? '');
+
+/** Whether a commit is the merge of a delivery. */
+export const isDelivery = (commit: Commit): boolean => commit.parents.length === 2 && wrote(commit, mergeMessage);
+
+/** Whether a commit starts a delivery on `tip`. A rebase-merge keeps it, and loses the merge. */
+export const isRestore = (commit: Commit, tip: string): boolean =>
+  wrote(commit, (release) => restoreMessage(release, tip));
 
 /** A commit that only holds a tree. It has no date, so that the same tree gives the same id. */
 export async function writeCommit(repo: Repository, tree: string, parents: string[]): Promise<string> {
-  const identity = `${GRAFT.name} <${GRAFT.email}> 0 +0000`;
+  const identity = `${GRAFT} 0 +0000`;
   const headers = [
     `tree ${tree}`,
     ...parents.map((id) => `parent ${id}`),
@@ -56,16 +68,11 @@ function messageOfGroup(commits: Carried['commits']): string {
  */
 export async function writeDelivery(repo: Repository, delivery: Delivery): Promise<[string, ...string[]]> {
   const { tip, release, releaseCommit, restored, steps } = delivery;
-  const committer = `${GRAFT.name} <${GRAFT.email}> ${Math.max(tip.committedAt, releaseCommit.committedAt) + 1} +0000`;
+  const committer = `${GRAFT} ${Math.max(tip.committedAt, releaseCommit.committedAt) + 1} +0000`;
   const own = (message: string) => ({ author: committer, rawMessage: pathBytes(message), encoding: undefined });
   const commits = [
-    {
-      tree: restored,
-      ...own(
-        `Set the changes aside for ${release.name}\n\nThe commits after the release carry them again.\n\n${RESTORE_TRAILER}: ${tip.id}\n`,
-      ),
-    },
-    { tree: releaseCommit.tree, ...own(`Move to ${release.name}\n\nGraft-Release: ${release.name}\n`) },
+    { tree: restored, ...own(restoreMessage(release.name, tip.id)) },
+    { tree: releaseCommit.tree, ...own(mergeMessage(release.name)) },
     ...steps.map(({ commits: [first, ...others], tree }) =>
       others.length === 0
         ? { ...first, tree }

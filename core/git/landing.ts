@@ -1,5 +1,5 @@
 import { ancestry, type Commit, firstParents, readGraph } from './commits.ts';
-import { RESTORE_TRAILER } from './delivery.ts';
+import { isRestore } from './delivery.ts';
 import { Merger } from './merger.ts';
 import type { Repository } from './repository.ts';
 import type { Landing } from './types.ts';
@@ -42,10 +42,7 @@ export async function findLanding(
   if (!continues && named < 0) return undefined;
 
   // A squash or a rebase leaves no ancestry, but it does leave the tree that a merge would have had.
-  const restore = line.find(
-    ({ subject, message }) =>
-      subject.startsWith('Set the changes aside') && message.includes(`${RESTORE_TRAILER}: ${delivered.tip}`),
-  );
+  const restore = line.find((commit) => isRestore(commit, delivered.tip));
   const span = { from: graph.get(delivered.tip).tree, to: tested };
   const merger = new Merger(repo, tested);
   try {

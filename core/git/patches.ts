@@ -40,19 +40,25 @@ export const textOf = (line: string): string => line.slice(line.indexOf('\0') + 
 /** Diffs of one edit disagree about blank lines and lone brackets. */
 export const isTelling = (line: string): boolean => /[^\s{}()[\];,]/.test(line);
 
-const tellingSets = new WeakMap<string[], Set<string>>();
-export function telling(lines: string[]): Set<string> {
-  const set = tellingSets.get(lines) ?? new Set(lines.filter((line) => isTelling(textOf(line))));
-  tellingSets.set(lines, set);
-  return set;
+type Effect = Record<'added' | 'removed' | 'gained' | 'lost', Set<string>>;
+const effects = new WeakMap<Patch, Effect>();
+
+/** A patch's telling lines. `gained` and `lost` leave out those that it only moves. */
+export function effectOf(patch: Patch): Effect {
+  const known = effects.get(patch);
+  if (known) return known;
+  const telling = (lines: string[]) => new Set(lines.filter((line) => isTelling(textOf(line))));
+  const [added, removed] = [telling(patch.added), telling(patch.removed)];
+  const effect = { added, removed, gained: added.difference(removed), lost: removed.difference(added) };
+  effects.set(patch, effect);
+  return effect;
 }
 
-/** Whether `whole` adds and removes all that `part` does. A line that `part` only moves says nothing. */
+/** Whether `whole` adds and removes all that `part` does. */
 export function covers(whole: Patch, part: Patch): boolean {
-  const [added, removed] = [telling(part.added), telling(part.removed)];
-  const [gained, lost] = [added.difference(removed), removed.difference(added)];
+  const [{ added, removed }, { gained, lost }] = [effectOf(whole), effectOf(part)];
   if (gained.size + lost.size === 0) return part.added.length + part.removed.length > 0 && sameLines(whole, part);
-  return gained.isSubsetOf(telling(whole.added)) && lost.isSubsetOf(telling(whole.removed));
+  return gained.isSubsetOf(added) && lost.isSubsetOf(removed);
 }
 
 const sorted = (lines: string[]) => lines.toSorted().join('\n');

@@ -66,5 +66,10 @@ export function sourcesOf(message: string): string[][] {
       sources.push(adjacent);
     } else if (line.trim() && !TRAILER.test(line)) adjacent = undefined;
   }
-  return sources.length > 1 ? sources : [[...(sources[0] ?? []), ...named]].filter((each) => each.length > 0);
+  if (sources.length < 2 && named.length > 0) sources[0] = [...(sources[0] ?? []), ...named];
+  // A squash lists its commits, and one that names no source is the copy's own.
+  const listed = /\(#\d+\)$/.test(subjectOf(message))
+    ? /(?<=\n\r?\n)\* /g
+    : /^(commit [0-9a-f]{40}|# This is the .*commit message.*)$/gm;
+  return (message.match(listed)?.length ?? 0) > sources.length ? [...sources, []] : sources;
 }

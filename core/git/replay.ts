@@ -1,10 +1,11 @@
 import type { History } from './changes.ts';
 import { isManifest } from './conflicts.ts';
 import { type Carried, writeCommit } from './delivery.ts';
+import { ownReverts } from './reverts.ts';
 import { type Step, spanOf } from './series.ts';
 import type { Settled, Settler } from './settle.ts';
 import type { Approval, Outcome, Proof, Stop } from './types.ts';
-import { type Court, ownReverts, squashedRun, type Verdict, verdictOn, verdictOnTaken } from './verdicts.ts';
+import { type Court, squashedRun, type Verdict, verdictOn, verdictOnTaken } from './verdicts.ts';
 
 export interface Result extends Carried {
   outcome: Outcome;

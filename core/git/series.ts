@@ -1,6 +1,6 @@
-import { deliveredRelease, type History } from './changes.ts';
+import type { History } from './changes.ts';
 import { ancestry, type Commit, EMPTY_TREE, firstParents, isMerge } from './commits.ts';
-import { writeCommit } from './delivery.ts';
+import { isDelivery, writeCommit } from './delivery.ts';
 import type { Merger, Span } from './merger.ts';
 import { gitFailed, tryGit } from './process.ts';
 import type { Trees } from './trees.ts';
@@ -61,7 +61,7 @@ export async function lineUp(fork: Fork, history: History, tools: Tools): Promis
 
 /** Commits pushed while a pull request was open were written on top of the changes that it carried. */
 function carriedFirst(commits: Commit[], { resets }: History): Commit[] {
-  const above = new Set(resets.filter(deliveredRelease).map(({ id }) => id));
+  const above = new Set(resets.filter(isDelivery).map(({ id }) => id));
   for (const { id, parents } of commits) if (parents.length === 1 && above.has(parents[0] ?? '')) above.add(id);
   return [...commits.filter(({ id }) => above.has(id)), ...commits.filter(({ id }) => !above.has(id))];
 }

@@ -2,7 +2,7 @@ import { limits } from '../../proto/limits.ts';
 import type { History } from './changes.ts';
 import { type Commit, type Graph, isMerge } from './commits.ts';
 import type { Span } from './merger.ts';
-import { covers, inverse, type Patch, sameLines, telling, textOf } from './patches.ts';
+import { covers, effectOf, inverse, type Patch, sameLines, textOf } from './patches.ts';
 import { sourcesOf } from './reasons.ts';
 import { spanOf, type Tools } from './series.ts';
 import { type Diff, sameEntry } from './trees.ts';
@@ -34,7 +34,10 @@ export class Upstream {
     this.#graph = graph;
     this.#position = new Map([...graph.range.values()].map((commit, at) => [commit, at]));
     this.#byPrefix = Map.groupBy(fresh, ({ id }) => id.slice(0, 7));
-    this.#byGist = Map.groupBy(fresh, ({ subject }) => gist(subject));
+    this.#byGist = Map.groupBy(
+      fresh.filter((commit) => !isMerge(commit)),
+      ({ subject }) => gist(subject),
+    );
     this.#reverts = fresh.filter(({ message }) => /\b(revert|back(ed)? ?out|undo)/i.test(message));
   }
 
@@ -155,8 +158,8 @@ export class Upstream {
 function undoes(later: Patch, patch: Patch, appliesAgain: boolean): boolean {
   if (sameLines(later, inverse(patch))) return true;
   if (!covers(later, inverse(patch))) return false;
-  const gained = telling(patch.added).difference(telling(patch.removed));
+  const { gained, lost } = effectOf(patch);
   const moved = new Set(later.added.map((line) => textOf(line).trim()));
   if (gained.size > 0 && gained.values().every((line) => moved.has(textOf(line).trim()))) return false;
-  return appliesAgain || telling(patch.removed).difference(telling(patch.added)).size > 0;
+  return appliesAgain || lost.size > 0;
 }

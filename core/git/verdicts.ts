@@ -1,11 +1,10 @@
 import { limits } from '../../proto/limits.ts';
-import type { Commit } from './commits.ts';
+import { type Commit, isMerge } from './commits.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Merge, Span } from './merger.ts';
 import { readReason } from './reasons.ts';
 import { short } from './repository.ts';
 import type { Step, Tools } from './series.ts';
-import { type Diff, sameEntry } from './trees.ts';
 import type { Proof, Question, Tag } from './types.ts';
 import type { Likeness, Match, Upstream } from './upstream.ts';
 
@@ -18,7 +17,7 @@ export interface Court extends Tools {
   releaseCommit: Commit;
 }
 
-const named = ({ id, subject }: Commit) => `${short(id)} "${subject}"`;
+export const named = ({ id, subject }: Commit) => `${short(id)} "${subject}"`;
 const isMatch = (found?: Match | Likeness): found is Match =>
   found !== undefined && !['subject', 'lines', 'part'].includes(found.kind);
 
@@ -62,7 +61,8 @@ export async function verdictOnTaken(change: Commit, span: Span, match: Match, c
 export async function verdictOn(step: Step, tried: { onto: string; merge: Merge }, court: Court): Promise<Verdict> {
   const { upstream, release, releaseCommit, merger, trees } = court;
   const [change] = step.commits;
-  const alone = step.commits.length === 1;
+  // The message of a merge, or of one among several, does not describe the step.
+  const alone = step.commits.length === 1 && !isMerge(change);
   const source = alone ? upstream.named(change) : undefined;
   const found = isMatch(source) ? source : await upstream.holding(step);
   if (tried.merge.clean && tried.merge.tree === tried.onto) {
@@ -125,43 +125,4 @@ export async function squashedRun(
     if (present) return { run, proof: { kind: 'squashed', text: `${together}, it leaves ${release.name} unchanged.` } };
   }
   return undefined;
-}
-
-/** Pairs each change with a later one that is exactly its revert. */
-export async function ownReverts(steps: readonly Step[], { trees, merger }: Tools): Promise<Map<Step, Proof>> {
-  const diffs = await Promise.all(steps.map(({ from, to }) => trees.diff(from, to)));
-  const proofs = new Map<Step, Proof>();
-  const open = new Map<string, { step: Step; diff: Diff }[]>();
-  for (const [at, step] of steps.entries()) {
-    const diff = diffs[at] as Diff;
-    if (diff.size === 0) continue;
-    const files = [...diff.keys()].join('\0');
-    const earlier = open.get(files) ?? [];
-    open.set(files, earlier);
-    const [revert] = step.commits;
-    const saysSo = /revert/i.test(revert.message);
-    let undone: number | undefined;
-    for (const [place, { step: other, diff: its }] of [...earlier.entries()].reverse()) {
-      const mirrors = diff
-        .entries()
-        .every(([path, { from, to }]) => sameEntry(from, its.get(path)?.to) && sameEntry(to, its.get(path)?.from));
-      const [change] = other.commits;
-      const names =
-        saysSo && (revert.message.includes(change.id.slice(0, 7)) || revert.subject.includes(change.subject));
-      const reverted =
-        names && !mirrors ? await merger.apply({ from: other.to, to: other.from }, step.from) : undefined;
-      if (!mirrors && !(reverted?.clean && reverted.tree === step.to)) continue;
-      proofs.set(other, { kind: 'own_revert', commit: revert.id, text: `The copy reverts it in ${named(revert)}.` });
-      proofs.set(step, {
-        kind: 'own_revert',
-        commit: change.id,
-        text: `It reverts ${named(change)}, which is dropped too.`,
-      });
-      undone = place;
-      break;
-    }
-    if (undone === undefined) earlier.push({ step, diff });
-    else earlier.splice(undone, 1);
-  }
-  return proofs;
 }

@@ -23,13 +23,16 @@ async function delivered() {
   return { shop, result, delivery: { tip: shop.id('fork'), commit: result.commit } };
 }
 
+/** A forge may quote the message of every commit that it merges. */
+const quoting = (shop, head) => `Move (#1)\n\n${shop.git('log', '--reverse', '--format=* %B', `fork..${head}`)}\n`;
+
 /** What forges do for each button. */
 const styles = {
   'fast-forward': (shop, head) => shop.on('fork').git('merge', '--ff', head),
-  merge: (shop, head) => shop.on('fork').git('merge', '--no-ff', head),
+  merge: (shop, head) => shop.on('fork').git('merge', '--no-ff', '-m', quoting(shop, head), head),
   squash: (shop, head) => {
     shop.on('fork').git('merge', '--squash', head);
-    shop.commit('Move to the release (#1)');
+    shop.commit(quoting(shop, head));
   },
   rebase: (shop, head) => {
     shop.git('rebase', 'fork', head);
@@ -92,8 +95,16 @@ test('an edit made to a pull request before its squash is carried, and reported 
   expect(landing.sameTree).toBe(false);
   shop.on('upstream').commit('Three', { 'c.txt': 'c\n' });
   const next = await shop.carried({ base: 'v2', landing });
-  expect(outcomes(next)).toEqual(['Kept: kept', 'Rewritten: kept', 'Move to the release (#1): kept']);
+  expect(outcomes(next)).toEqual(['Kept: kept', 'Rewritten: kept', 'Move (#1): kept']);
   expect(shop.git('diff', '--name-only', 'fork', next.commit)).toBe('c.txt');
+});
+
+test('a commit added to a pull request before its merge is a change of its own', async () => {
+  const { shop, result, delivery } = await delivered();
+  styles.merge(shop, shop.on('review', result.commit).commit('Review', { 'review.txt': 'review\n' }));
+  shop.on('upstream').commit('Three', { 'c.txt': 'c\n' });
+  const next = await shop.carried({ base: 'v2', landing: await landingIn(shop, delivery) });
+  expect(outcomes(next)).toEqual(['Kept: kept', 'Rewritten: kept', 'Review: kept']);
 });
 
 test('a branch that was rebased by hand has not taken the pull request, even with the same files', async () => {

@@ -184,6 +184,13 @@ describe('it asks whether to carry a change', () => {
     expect(await shop.stops()).toMatchObject([{ kind: 'similar' }]);
   });
 
+  test("when a backport was squashed with the copy's own work", async () => {
+    const shop = new Workshop();
+    const message = `Fixes (#7)\n\n* One\n\n(cherry picked from commit ${shop.commit('One', FIX)})\n\n* Our own\n`;
+    shop.on('fork').commit(message, { ...FIX, 'own.txt': 'own\n' });
+    expect(await shop.stops()).toMatchObject([{ kind: 'similar' }]);
+  });
+
   test('when Applied-Upstream names a version, and again at each release', async () => {
     const shop = new Workshop();
     shop.on('fork').commit('Fix\n\nApplied-Upstream: 3.0\n', FIX);
