@@ -118,7 +118,8 @@ export function profileOf(entry: SearchEntry, title: Word[], shared: Set<string>
     .filter((segment, at) => !shared.has(segment) || at === literal.length - 1)
     .map((segment) => split(segment.replace(/\{[^{}]*\}|^v\d\w*$/g, ' ')));
   const endsInParameter = isParameter(segments.at(-1) ?? '');
-  const named = split(entry.operationId ?? '').filter(({ text }, at) => at > 0 || text !== method.toLowerCase());
+  // The `post` of `postOrders` is only the method again.
+  const named = split(entry.operationId ?? '').filter(({ text }, at) => at > 0 || !/^(post|put)$/.test(text));
 
   const last = endsInParameter ? [] : (parts.at(-1) ?? []);
   const told = title.length > 0 ? fromVerb(title) : fromName(named);
@@ -127,7 +128,7 @@ export function profileOf(entry: SearchEntry, title: Word[], shared: Set<string>
   // An API that calls procedures by name says `POST /getChat` and `GET /DeleteQueue`.
   const titleReads = verbs.get(told.verb?.stem ?? '')?.effect === 'read';
   const overrides =
-    pathVerb && isPlain(pathVerb) && (method === 'POST' || (method === 'GET' && last.length > 1 && !titleReads));
+    pathVerb && (method === 'POST' ? isPlain(pathVerb) : method === 'GET' && last.length > 1 && !titleReads);
   const effect = overrides ? (verbs.get(pathVerb.stem)?.effect ?? 'act') : effectOf(method, verb, endsInParameter);
 
   // A path that ends in a bare verb acts on what comes before it.

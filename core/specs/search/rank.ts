@@ -43,6 +43,7 @@ export function rank(index: SearchIndex, goal: Goal): Ranked[] {
   });
   const heads = goal.head ? readingsOf(index, goal.head) : new Map<string, number>();
   const sum = (stems: string[]) => stems.reduce((total, stem) => total + (said.get(stem) ?? 0), 0);
+  const share = (stems: string[]) => sum(stems) / (stems.length || 1);
   const most = (stems: string[], of: Map<string, number>) =>
     stems.reduce((top, stem) => Math.max(top, of.get(stem) ?? 0), 0);
   const { reach } = layoutOf(index);
@@ -59,8 +60,8 @@ export function rank(index: SearchIndex, goal: Goal): Ranked[] {
       signs.number * (goal.number === number ? (effect === 'read' ? 1 : 0.4) : 0) +
       (goal.loose ? signs.looseHead : signs.head) *
         Math.max(most(resource, heads), heads.get(object.at(-1) ?? '') ?? 0) +
-      (signs.resourceSaid * sum(resource)) / (resource.length || 1) +
-      (signs.objectSaid * sum(object)) / (object.length || 1) +
+      signs.resourceSaid * share(resource) +
+      signs.objectSaid * share(object.length > 0 ? object : resource) +
       signs.reach * Math.log(Math.min(reach[position] ?? 1, widestReach)) -
       signs.ownerUnsaid * (owners.length - sum(owners)) -
       signs.verbUnsaid * (verbs.length > 0 ? 1 - most(verbs, said) : 0) -

@@ -1,7 +1,7 @@
 /** `a, b` lists words that can stand for each other; `a, b > c, d` says that an API may call a or b by c or d. */
 export const relatedNouns = `
 my, mine, myself > me, authenticated, current, self, own
-who am, whoami > me, authenticated, current, user, profile, identity
+who am, whoami > whoami, me, authenticated, current, user, profile, identity
 who, everyone, everybody > user, member, person, participant, collaborator, permission
 someone, somebody, anyone > user, member, person
 user, member, person, account, profile
