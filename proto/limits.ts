@@ -192,6 +192,8 @@ export const limits = {
     combinedLines: 4000,
     /** A tag pattern, a version range, a branch name or an address. */
     nameLength: 500,
+    /** A longer tag is never a release. */
+    tagLength: 150,
   },
   jail: {
     /** How long each step may run. */
