@@ -1,7 +1,7 @@
 import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { ancestry, type Commit, changeOf, firstParents, type Graph, isMerge, readGraph, writerOf } from './commits.ts';
-import { isDelivery } from './delivery.ts';
+import { isDelivery, isRestore } from './delivery.ts';
 import type { Repository } from './repository.ts';
 import type { Change, Fork } from './types.ts';
 
@@ -36,7 +36,7 @@ export function divideHistory(fork: Fork, graph: Graph, upstream?: { release: st
   const resets = reached.filter((commit) => {
     if (theirs.has(commit.id)) return false;
     // A rebase-merge or an import brings the base's tree without its commit.
-    if (!isMerge(commit)) return !hasBase && commit.tree === graph.get(base).tree;
+    if (!isMerge(commit)) return (!hasBase || isRestore(commit)) && commit.tree === graph.get(base).tree;
     const sources = isDelivery(commit) ? commit.parents.slice(1) : commit.parents.filter(isUpstream);
     return sources.some((id) => graph.get(id).tree === commit.tree);
   });

@@ -19,8 +19,8 @@ const wrote = ({ author, message }: Commit, expected: (release: string) => strin
 /** Whether a commit is the merge of a delivery. */
 export const isDelivery = (commit: Commit): boolean => commit.parents.length === 2 && wrote(commit, mergeMessage);
 
-/** Whether a commit starts a delivery on `tip`. A rebase-merge keeps it, and loses the merge. */
-export const isRestore = (commit: Commit, tip: string): boolean =>
+/** Whether a commit starts a delivery, on `tip` if one is given. A rebase-merge keeps it, and loses the merge. */
+export const isRestore = (commit: Commit, tip = commit.message.slice(-41, -1)): boolean =>
   wrote(commit, (release) => restoreMessage(release, tip));
 
 /** A commit that only holds a tree. It has no date, so that the same tree gives the same id. */

@@ -5,8 +5,10 @@ import { type Repository, short } from './repository.ts';
 import type { Tag } from './types.ts';
 import { compareVersions, readVersion, type Version, versionIn } from './versions.ts';
 
-/** A project's own releases keep their meaning when it starts or stops writing one of these before the number. */
-const PLAIN = /^(?:(?:releases?|rel|version|ver)[-_/]?)?(?:v\.?)?$/i;
+/** A line of releases stays one when upstream starts or stops writing a `v` before the number. */
+const stem = (prefix: string) => prefix.replace(/(?<![a-z])v\.?$/i, '');
+/** Releases under other names, after which a line that has none newer counts as given up. */
+const ABANDONED_AFTER = 10;
 const PREVIEW = /alpha|beta|pre|dev|next|canary|nightly|snapshot|exp|test|edge|unstable|insider|milestone|candidate/i;
 
 /** The pattern that a tag belongs to: `v1.2.3` gives `v*`, and `pkg@1.2.3` gives `pkg@*`. */
@@ -61,15 +63,10 @@ function readerOf(pattern: string): (name: string) => Version | undefined {
   return (name) => {
     // Text that the pattern spells out after the number is part of every release's name, not a mark of a preview.
     const bare = suffix && name.endsWith(suffix) ? name.slice(0, -suffix.length) : name;
+    if (name.length > limits.git.tagLength) return undefined;
     const found = versionIn(bare);
-    if (
-      found &&
-      !spelled &&
-      PLAIN.test(prefix) &&
-      PLAIN.test(found.prefix) &&
-      number.test(name.slice(found.prefix.length))
-    )
-      return found;
+    const inLine = found && !spelled && stem(found.prefix) === stem(prefix);
+    if (inLine && number.test(name.slice(found.prefix.length))) return found;
     if (!whole.test(name)) return undefined;
     if (spelled) {
       // As in `v*.windows.*`, where a second number counts builds of the first.
@@ -84,6 +81,11 @@ function readerOf(pattern: string): (name: string) => Version | undefined {
   };
 }
 
+interface Release {
+  tag: Pick<Tag, 'name'>;
+  version: Version;
+}
+
 const inRange = ({ numbers: [major = 0, minor = 0, patch = 0] }: Version, range?: string) =>
   !range || semver.satisfies(`${major}.${minor}.${patch}`, range);
 
@@ -95,19 +97,16 @@ export function pickRelease(
   const read = readerOf(pattern);
   const now = current === undefined ? undefined : (read(current) ?? versionIn(current));
   const literal = pattern.replace(/\*.*/, '');
-  let releases = tags.flatMap((tag) => {
+  const stable = tags.flatMap((tag) => {
     const version = read(tag.name);
     return version?.stable && inRange(version, range) ? [{ tag, version }] : [];
   });
-  // A stray date or build number among versions would outrank them all.
-  const kindOf = ({ dated, numbers }: Version) => (dated ? 'date' : numbers.length === 1 ? 'count' : 'version');
-  const kind = now
-    ? kindOf(now)
-    : releases.some(({ version }) => kindOf(version) === 'version')
-      ? 'version'
-      : undefined;
-  if (kind)
-    releases = releases.filter(({ version }) => kindOf(version) === kind || (kind === 'count' && !version.dated));
+  // A stray build number or bare date among dotted versions would outrank them all.
+  const isDotted = ({ tag, version }: Release) => /\d[._]\d/.test(tag.name.slice(version.prefix.length));
+  const dotted = now ? isDotted({ tag: { name: current ?? '' }, version: now }) : stable.some(isDotted);
+  const releases = stable.filter(
+    (each) => !dotted || (isDotted(each) && (!each.version.dated || now?.dated || each.tag.name.startsWith(literal))),
+  );
   const best = releases
     .sort(
       (one, other) =>
@@ -133,21 +132,25 @@ export async function detectBase(
   tags: readonly Tag[],
   { pattern, packageName }: { pattern?: string; packageName?: string } = {},
 ): Promise<{ tag: Tag; pattern: string } | undefined> {
-  const read = pattern ? readerOf(pattern) : versionIn;
+  const read = pattern
+    ? readerOf(pattern)
+    : (name: string) => (name.length > limits.git.tagLength ? undefined : versionIn(name));
   const history = await repo.lines(['rev-list', '--topo-order', tip, '--']);
   const depths = new Map(history.map((id, depth) => [id, depth]));
   const found = tags.flatMap((tag) => {
     const [version, depth] = [read(tag.name), depths.get(tag.commit)];
     return version && depth !== undefined ? [{ tag, version, depth }] : [];
   });
-  const names = packageName ? [packageName, packageName.replace(/^@.*\//, '')] : [];
-  const isOwn = ({ prefix }: Version) => PLAIN.test(prefix) || names.includes(prefix.replace(/[-_/@]v?$/, ''));
+  const names = ['', 'release', 'rel', 'version', packageName, packageName?.replace(/^@.*\//, '')];
+  const family = ({ version }: Release) => `${stem(version.prefix)} ${version.dated}`;
   const dotted = found.filter(({ version }) => version.numbers.length > 1);
-  const versions = dotted.length > 0 ? dotted : found;
-  const own = versions.filter(({ version }) => isOwn(version));
-  const candidates = (own.length > 0 ? own : versions).sort((one, other) => one.depth - other.depth);
-  const family = ({ version }: (typeof found)[number]) =>
-    `${PLAIN.test(version.prefix) ? '' : version.prefix}${version.dated}`;
+  const versions = (dotted.length > 0 ? dotted : found).sort((one, other) => one.depth - other.depth);
+  // In a repository of several packages, the copy follows its own package's tags, or those that name none.
+  const own = versions.filter(({ version }) => names.includes(stem(version.prefix).replace(/[-_/@]$/, '')));
+  const isAbandoned = (last: Release & { depth: number }) =>
+    versions.filter(({ depth }) => depth < last.depth).length >= ABANDONED_AFTER &&
+    !pickRelease(tags, { pattern: `${last.version.prefix}*`, current: last.tag.name });
+  const candidates = own[0] && !isAbandoned(own[0]) ? own : versions;
   const [nearest] = candidates;
   const best = candidates
     .filter((each) => nearest && family(each) === family(nearest))

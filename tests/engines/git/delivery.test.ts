@@ -133,6 +133,14 @@ test.each(['merge', 'rebase'])('after a %s, the changes are clear even with no r
   expect(changes.map(({ subject }) => subject)).toEqual(['Kept', 'Rewritten']);
 });
 
+test('after a rebase that is not on record, dropped changes stay dropped', async () => {
+  const { shop, result } = await delivered();
+  styles.rebase(shop, result.commit);
+  shop.on('upstream').commit('Three', { 'c.txt': 'c\n' });
+  const copied = ['One: dropped (same_patch)', 'Two: dropped (same_patch)'];
+  expect(outcomes(await shop.carried())).toEqual([...copied, 'Kept: kept', 'Rewritten: kept']);
+});
+
 test("a checkout stands alone, with the release's tag", async () => {
   const { shop, result, delivery } = await delivered();
   const cases = [

@@ -21,10 +21,12 @@ describe('the next release', () => {
     ['v1.0.0', 'v1.1.0 sub/v3.0.0 vendor-9.0.0', 'v1.1.0'],
     ['4.21.0', '4.21.2 v5.0.0', 'v5.0.0'],
     ['v4.21.0', '4.22.0 v4.21.1', '4.22.0'],
-    ['release-1.0', 'release-1.1 v1.2', 'v1.2'],
+    ['release-1.0', 'release-1.1 v1.2 1.3', 'release-1.1'],
+    ['v1.0.0', 'v1.1.0 v2025.1.0', 'v2025.1.0'],
+    ['pkg@v1.0.0', 'pkg@1.1.0', 'pkg@1.1.0'],
     ['pkg@1.0.0', 'pkg@v1.1.0', 'pkg@v1.1.0'],
     ['v2.0.0', 'v2.0.0 v1.9.9', undefined],
-    ['v1.0.0', 'v1.1.0 v1.1.0-ours.1 v2.0.0-fork 20250101 v2025.01.01 12345', 'v1.1.0'],
+    ['v1.0.0', 'v1.1.0 v1.1.0-ours.1 v2.0.0-fork 20250101 2025.01.01 v2025-01-01 12345', 'v1.1.0'],
     ['v1.0.0', 'v1 v1.1 v1.1.0 v2', 'v1.1.0'],
     ['v1', 'v2 v10', 'v10'],
     ['v1', 'v1.1 v1.2', 'v1.2'],
@@ -76,6 +78,11 @@ test("the release that a branch sits on is the highest of upstream's in its hist
   expect(await detectBase(cache, tip, tags, { packageName: '@scope/pkg' })).toEqual({ tag: tags[2], pattern: 'pkg@*' });
   expect(await detectBase(cache, tip, tags, { pattern: 'other@*' })).toEqual({ tag: tags[3], pattern: 'other@*' });
   expect(await detectBase(cache, tip, tags.slice(-1))).toBeUndefined();
+  const renamed = [
+    tags[0],
+    ...Array.from({ length: 10 }, (_, at) => ({ name: `new@2.${at}.0`, commit: tags[4].commit })),
+  ];
+  expect(await detectBase(cache, tip, renamed)).toEqual({ tag: renamed.at(-1), pattern: 'new@*' });
 });
 
 test('a manifest names its upstream', async () => {
