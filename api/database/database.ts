@@ -9,6 +9,10 @@ interface Transaction {
   committed: (() => void)[];
 }
 
+/** Inside a JSON value the ORM would store null for whatever is undefined. */
+const asJson = (value: unknown): unknown =>
+  Array.isArray(value) || value?.constructor === Object ? JSON.parse(JSON.stringify(value)) : value;
+
 /** The records. Rows that it returns are snapshots: change them with `update`. */
 export class Database implements OnApplicationShutdown {
   private readonly current = new AsyncLocalStorage<Transaction>();
@@ -37,7 +41,9 @@ export class Database implements OnApplicationShutdown {
     where: FilterQuery<NoInfer<T>>,
     changes: EntityData<NoInfer<T>>,
   ): Promise<boolean> {
-    const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+    const given = Object.entries(changes).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, asJson(value)]],
+    );
     if (given.length === 0) return (await this.em.count(entity, where)) > 0;
     return (await this.em.nativeUpdate(entity, where, Object.fromEntries(given) as EntityData<T>)) > 0;
   }
