@@ -13,6 +13,8 @@ export default [
       route('actions', 'screens/actions/actions.tsx'),
       route('actions/:id', 'screens/actions/action.tsx'),
       route('connections', 'screens/connections/connections.tsx'),
+      route('connections/callback', 'screens/connections/callback.tsx'),
+      route('connections/:id/consent', 'screens/connections/consent.tsx'),
       route('connections/:id', 'screens/connections/connection.tsx'),
       route('tools/:id', 'screens/connections/tool.tsx'),
       route('jobs/:id', 'screens/jobs/job.tsx'),

@@ -66,6 +66,15 @@ export const connectionFields = z.object({
   headerName: headerName.optional().describe('For scheme header'),
   prefix: headerValue.optional().describe('Word before the secret in that header'),
   queryName: setting.optional().describe('For scheme query'),
+  clientId: setting.optional(),
+  tokenUrl: webAddress.optional().describe('For OAuth'),
+  authorizeUrl: webAddress.optional().describe('For oauth_code'),
+  scopes: z
+    .preprocess(
+      (given) => (Array.isArray(given) ? given.join(' ') : given),
+      z.string().trim().max(limits.connections.secretLength),
+    )
+    .optional(),
 });
 export type ConnectionFields = z.infer<typeof connectionFields>;
 
@@ -87,6 +96,8 @@ export const connectionView = connectionFields.extend({
   /** Every host that receives the secret, the base URL's first. */
   hosts: z.array(z.string()),
   hasSecret: z.boolean(),
+  /** For oauth_code: the person has to sign in to the vendor. */
+  needsConsent: z.boolean(),
   spec: specView,
   createdAt: moment,
 });

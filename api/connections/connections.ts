@@ -20,7 +20,8 @@ import { Serves } from '../platform/capabilities.ts';
 import { invalidField, notFound } from '../platform/input.ts';
 import { Vault } from '../vault/vault.ts';
 import { Connection, Spec } from './entities.ts';
-import { addressesOf, checked, destinationOf, hostsOf } from './settings.ts';
+import { Grants } from './grants.ts';
+import { addressesOf, complete, destinationOf, hostsOf, secretHostsOf } from './settings.ts';
 import { SpecReadings, viewSpec } from './spec-readings.ts';
 
 type Owner = Pick<PersonActor, 'personId' | 'admin'>;
@@ -43,6 +44,7 @@ export class Connections {
     private readonly actions: Actions,
     private readonly agents: Agents,
     private readonly readings: SpecReadings,
+    private readonly grants: Grants,
   ) {
     agents.watch({
       saved: async ({ personId, scope }) => {
@@ -79,7 +81,7 @@ export class Connections {
   @Serves(createConnection)
   async create(owner: Owner, { vendor, secret, allowHost, ...given }: Input<typeof createConnection>) {
     const { personId } = owner;
-    const settings = checked(given);
+    const settings = complete(given);
     await this.settings.admitAddresses(addressesOf(settings), allowHost && owner.admin);
     const connection = await this.revisions.revise(personId, async () => {
       const taken = new Set((await this.all(personId)).map((known) => known.vendor));
@@ -123,10 +125,14 @@ export class Connections {
       const given = Object.entries(changes).flatMap(([name, value]) =>
         value === undefined ? [] : [[name, value ?? undefined]],
       );
-      const settings = checked({ ...before.settings, ...Object.fromEntries(given) });
+      const settings = complete({ ...before.settings, ...Object.fromEntries(given) });
       const moved = destinationOf(settings) !== destinationOf(before.settings);
-      if (moved && !secret && settings.scheme !== 'none') {
-        throw invalidField('secret', `Enter the secret again: it would now go to ${hostsOf(settings).join(', ')}.`);
+      const publicClient = settings.scheme === 'oauth_code' && !before.secret;
+      if (moved && !secret && settings.scheme !== 'none' && !publicClient) {
+        throw invalidField(
+          'secret',
+          `Enter the secret again: it would now go to ${secretHostsOf(settings).join(', ')}.`,
+        );
       }
       await this.settings.admitAddresses(addressesOf(settings), allowHost && owner.admin);
       const kept = moved ? null : before.secret;
@@ -150,9 +156,11 @@ export class Connections {
     });
   }
 
-  private async view({ id, vendor, settings, secret, createdAt }: Connection, spec?: Spec): Promise<ConnectionView> {
+  private async view(connection: Connection, spec?: Spec): Promise<ConnectionView> {
+    const { id, vendor, settings, secret, createdAt } = connection;
     return {
       ...{ id, vendor, ...settings, hosts: hostsOf(settings), hasSecret: !!secret },
+      needsConsent: await this.grants.needsConsent(connection),
       spec: viewSpec(spec ?? (await this.readings.of(id))),
       createdAt: createdAt.toISOString(),
     };

@@ -1,8 +1,10 @@
 import type { ActionPrompt } from '../../proto/actions.ts';
 import type { ConnectionFields } from '../../proto/connections.ts';
+import { CALLBACK_PATH } from '../../proto/consents.ts';
 import { allowOrDeny } from '../actions/kind.ts';
+import { environment } from '../platform/environment.ts';
 import type { Connection, ConnectionSettings } from './entities.ts';
-import { hostsOf } from './settings.ts';
+import { isOauth, secretHostsOf } from './settings.ts';
 
 function schemeInWords({ scheme, headerName, queryName }: ConnectionSettings): string {
   const words = {
@@ -18,10 +20,14 @@ function schemeInWords({ scheme, headerName, queryName }: ConnectionSettings): s
 }
 
 export function factsOf(settings: ConnectionSettings): ActionPrompt['facts'] {
+  const signsIn = settings.scheme === 'oauth_code';
   const facts = {
     Address: settings.baseUrl,
     Authentication: schemeInWords(settings),
-    [settings.scheme === 'none' ? 'Hosts' : 'Hosts that receive the secret']: hostsOf(settings).join(', '),
+    [settings.scheme === 'none' ? 'Hosts' : 'Hosts that receive the secret']: secretHostsOf(settings).join(', '),
+    'Sign-in page': signsIn ? settings.authorizeUrl : undefined,
+    'Redirect address to register': signsIn ? environment.GRAFT_URL + CALLBACK_PATH : undefined,
+    Scopes: settings.scopes,
     Spec: settings.specUrl,
     Docs: settings.docsUrl,
     Headers: Object.entries(settings.headers ?? {})
@@ -31,7 +37,8 @@ export function factsOf(settings: ConnectionSettings): ActionPrompt['facts'] {
   return Object.entries(facts).flatMap(([label, value]) => (value ? { label, value } : []));
 }
 
-function credentialFields({ scheme, username }: ConnectionSettings): ActionPrompt['fields'] {
+function credentialFields(settings: ConnectionSettings): ActionPrompt['fields'] {
+  const { scheme, username, clientId } = settings;
   if (scheme === 'none') return [];
   const secret = {
     name: 'secret',
@@ -39,6 +46,14 @@ function credentialFields({ scheme, username }: ConnectionSettings): ActionPromp
     type: 'secret',
     hint: 'Stored encrypted. No agent can read it.',
   } as const;
+  if (isOauth(settings)) {
+    const hint =
+      scheme === 'oauth_code' ? 'Leave it empty if the client has none, or to keep the stored one.' : secret.hint;
+    return [
+      { name: 'clientId', label: 'Client id', type: 'text', value: clientId },
+      { ...secret, label: 'Client secret', hint },
+    ];
+  }
   return scheme === 'basic'
     ? [{ name: 'username', label: 'User name', type: 'text', value: username }, secret]
     : [secret];
@@ -68,10 +83,13 @@ export const sharePrompt = ({ vendor, settings }: Connection): ActionPrompt => (
   choices: allowOrDeny('Allow'),
 });
 
-export const credentialPrompt = ({ vendor, settings }: Connection): ActionPrompt => ({
-  title: `Enter a new secret for ${vendor}`,
-  allows: 'It replaces the stored secret, for every agent that uses this connection.',
-  facts: factsOf(settings),
-  fields: credentialFields(settings),
-  choices: allowOrDeny('Save secret'),
-});
+export function credentialPrompt({ vendor, settings }: Connection): ActionPrompt {
+  const signsIn = settings.scheme === 'oauth_code';
+  return {
+    title: signsIn ? `Sign in to ${vendor}` : `Enter a new secret for ${vendor}`,
+    allows: `It replaces the stored ${signsIn ? 'sign-in' : 'secret'}, for every agent that uses this connection.`,
+    facts: factsOf(settings),
+    fields: credentialFields(settings),
+    choices: allowOrDeny(signsIn ? `Continue to ${vendor}` : 'Save secret'),
+  };
+}

@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Input, Output } from '../../proto/capability.ts';
-import { connectionFields, requestConnection, requestCredential, secret } from '../../proto/connections.ts';
+import {
+  connectionFields,
+  requestConnection,
+  requestCredential,
+  type Scheme,
+  secret,
+} from '../../proto/connections.ts';
+import { consentPath } from '../../proto/consents.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { Actions } from '../actions/actions.ts';
 import { type Answer, type Ask, askedBy } from '../actions/kind.ts';
@@ -10,6 +17,7 @@ import { Agents } from '../agents/agents.ts';
 import { Settings } from '../persons/settings.ts';
 import type { AgentActor } from '../platform/actor.ts';
 import { Serves } from '../platform/capabilities.ts';
+import { environment } from '../platform/environment.ts';
 import { parseInput } from '../platform/input.ts';
 import { Connections } from './connections.ts';
 import { credentialPrompt, proposalPrompt, sharePrompt } from './prompts.ts';
@@ -21,7 +29,19 @@ const existing = z.object({ connectionId: z.string() });
 const entered = z.object({
   secret: z.string('Enter the secret.').pipe(secret.min(1, 'Enter the secret.')),
   username: connectionFields.shape.username,
+  clientId: connectionFields.shape.clientId,
 });
+
+function credentialIn(fields: Answer<unknown>['fields'], scheme: Scheme) {
+  if (scheme === 'none') return {};
+  return scheme === 'oauth_code'
+    ? parseInput(entered.extend({ secret: secret.optional() }), fields)
+    : parseInput(entered, fields);
+}
+
+/** With a sign-in, the person's answer goes on at the vendor. */
+const nextPage = (id: string, scheme: Scheme): Record<string, string> =>
+  scheme === 'oauth_code' ? { continueAt: environment.GRAFT_URL + consentPath(id) } : {};
 
 /** What an agent asks its person for: a new connection, one that they already have, or a new secret. */
 @Injectable()
@@ -54,8 +74,12 @@ export class ConnectionRequests {
       data: existing,
       apply: async ({ choice, action: { personId }, data: { connectionId }, fields }) => {
         if (choice !== 'allow') return;
-        await connections.update({ personId, admin: false }, { id: connectionId, ...parseInput(entered, fields) });
-        return { connectionId };
+        const { scheme } = (await connections.owned({ personId }, connectionId)).settings;
+        const credential = credentialIn(fields, scheme);
+        if (Object.keys(credential).length > 0) {
+          await connections.update({ personId, admin: false }, { id: connectionId, ...credential });
+        }
+        return { connectionId, ...nextPage(connectionId, scheme) };
       },
     });
   }
@@ -117,10 +141,10 @@ export class ConnectionRequests {
   }
 
   private async connect({ action, data, fields, admin }: Answer<z.infer<typeof proposal>>) {
-    const credential = data.fields.scheme === 'none' ? {} : parseInput(entered, fields);
+    const credential = credentialIn(fields, data.fields.scheme);
     const given = { ...data.fields, ...credential, allowHost: fields.allowHost === true };
     const { id } = await this.connections.create({ personId: action.personId, admin }, given);
-    return this.addToScope(action, id);
+    return { ...(await this.addToScope(action, id)), ...nextPage(id, given.scheme) };
   }
 
   private async addToScope(action: Answer<unknown>['action'], connectionId: string) {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { OauthVendor } from '../../core/calls/oauth-vendor.ts';
 import type { VendorAccess } from '../../core/calls/request.ts';
 import { Vendor } from '../../core/calls/vendor.ts';
 import { Database } from '../database/database.ts';
@@ -7,7 +8,8 @@ import { Settings } from '../persons/settings.ts';
 import { notFound } from '../platform/input.ts';
 import { Vault } from '../vault/vault.ts';
 import { Connection } from './entities.ts';
-import { credentialOf } from './settings.ts';
+import { Grants } from './grants.ts';
+import { credentialOf, isOauth } from './settings.ts';
 
 export type VendorLine = Pick<Vendor, 'send' | 'read' | 'owns' | 'requireOwn'>;
 
@@ -23,6 +25,7 @@ export class Vendors {
     private readonly db: Database,
     private readonly vault: Vault,
     private readonly settings: Settings,
+    private readonly grants: Grants,
   ) {}
 
   accessTo({ vendor, settings, secret }: Connection): VendorAccess {
@@ -37,6 +40,11 @@ export class Vendors {
 
   /** Sends requests through the guard with the credential, and masks it in what comes back. */
   async of(connection: Connection): Promise<VendorLine> {
-    return new Vendor(await this.settings.egress(), this.accessTo(connection));
+    const [egress, access] = [await this.settings.egress(), this.accessTo(connection)];
+    if (!isOauth(connection.settings)) return new Vendor(egress, access);
+    const otherSecrets = [this.grants.clientOf(connection).secret ?? ''];
+    return new OauthVendor(egress, { ...access, otherSecrets }, (rejected) =>
+      this.grants.tokensOf(connection, rejected),
+    );
   }
 }

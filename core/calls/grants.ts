@@ -25,6 +25,8 @@ export interface Tokens {
   basic: boolean;
 }
 
+export const isDue = ({ renewAt }: Tokens): boolean => renewAt !== undefined && renewAt <= Date.now();
+
 const library = () => import('openid-client');
 
 /** Where to send the person, and what to keep until they return. Parameters already in `authorizeUrl` stay. */

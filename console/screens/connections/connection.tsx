@@ -1,4 +1,4 @@
-import { Activity, KeyRound, Pencil } from 'lucide-react';
+import { Activity, KeyRound, LogIn, Pencil } from 'lucide-react';
 import { Link, redirect, useLoaderData } from 'react-router';
 import {
   type ConnectionView,
@@ -10,11 +10,13 @@ import {
   testConnection,
   updateConnection,
 } from '../../../proto/connections.ts';
+import { consentPath } from '../../../proto/consents.ts';
 import { addTool, listJobs } from '../../../proto/jobs.ts';
 import { limits } from '../../../proto/limits.ts';
 import { listTools } from '../../../proto/toolbox.ts';
 import { intents, load } from '../../door/graft.server.ts';
 import { invalid } from '../../door/submission.server.ts';
+import { ButtonLink } from '../../ui/button.tsx';
 import { Confirm, DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { SecretInput } from '../../ui/fields.tsx';
 import { Actions, Form, Submit, useOutcome } from '../../ui/form.tsx';
@@ -22,6 +24,7 @@ import { useLive } from '../../ui/live.ts';
 import { Badge, Notice } from '../../ui/notice.tsx';
 import { Card, Ending, Facts, Outside, Page, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
+import { hostOf } from '../../ui/words.ts';
 import { EffectBadge, ProofBadge } from '../badges.tsx';
 import { Jobs } from '../jobs/jobs.tsx';
 import { ConnectionFields, connectionIn, SecretHosts, schemes } from './fields.tsx';
@@ -88,14 +91,20 @@ function TestResult() {
 }
 
 function Details({ connection }: { connection: ConnectionView }) {
-  const { scheme, hosts, headers = {}, spec, docsUrl, hasSecret } = connection;
+  const { scheme, hosts, headers = {}, spec, docsUrl, hasSecret, needsConsent } = connection;
+  const signsIn = scheme === 'oauth_code';
   const constants = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
   return (
     <Card>
       <Facts
         of={[
           ['Auth scheme', schemes[scheme]],
-          ['Secret', scheme !== 'none' && (hasSecret ? 'Stored, encrypted' : <Badge tone="warn">Not entered</Badge>)],
+          [
+            'Secret',
+            hasSecret ? 'Stored, encrypted' : scheme !== 'none' && !signsIn && <Badge tone="warn">Not entered</Badge>,
+          ],
+          ['Sign-in', signsIn && (needsConsent ? <Badge tone="warn">Needed</Badge> : 'Signed in')],
+          ['Token URL', scheme.startsWith('oauth') && connection.tokenUrl],
           ['Hosts', hosts.join(', ')],
           ['Headers', constants.length > 0 && <code>{constants.join('\n')}</code>],
           ['Spec', spec.url && <Outside href={spec.url} />],
@@ -117,7 +126,8 @@ function Details({ connection }: { connection: ConnectionView }) {
 
 export default function Connection() {
   const { connection, tools, jobs, operations } = useLoaderData<typeof loader>();
-  const { vendor, scheme, hosts, spec, hasSecret } = connection;
+  const { vendor, scheme, hosts, spec, hasSecret, needsConsent, tokenUrl = '' } = connection;
+  const secretHosts = scheme.startsWith('oauth') ? [hostOf(tokenUrl)] : hosts;
   useLive(spec.state === 'reading' ? 1 : 5);
   return (
     <Page
@@ -127,10 +137,20 @@ export default function Connection() {
       back={{ to: '/connections', label: 'Connections' }}
       actions={
         <>
+          {scheme === 'oauth_code' && (
+            <ButtonLink
+              reloadDocument
+              to={consentPath(connection.id)}
+              icon={LogIn}
+              tone={needsConsent ? 'primary' : 'plain'}
+            >
+              {needsConsent ? `Sign in to ${vendor}` : 'Sign in again'}
+            </ButtonLink>
+          )}
           {scheme !== 'none' && (
             <DialogButton label={hasSecret ? 'Replace secret' : 'Enter secret'} icon={KeyRound}>
               <DialogForm intent="secret" submit="Save secret">
-                <SecretInput name="secret" label="Secret" hint={<SecretHosts hosts={hosts} />} />
+                <SecretInput name="secret" label="Secret" hint={<SecretHosts hosts={secretHosts} />} />
               </DialogForm>
             </DialogButton>
           )}

@@ -78,11 +78,12 @@ export default function Connections() {
             empty="No connection matches."
             wrap={['Base URL']}
             columns={{
-              Vendor: ({ id, vendor, scheme, hasSecret }) => (
+              Vendor: ({ id, vendor, scheme, hasSecret, needsConsent }) => (
                 <>
                   <Link to={`/connections/${id}`} className="row-link mr-2">
                     {vendor}
                   </Link>
+                  {needsConsent && <Badge tone="warn">Needs a sign-in</Badge>}
                   {!hasSecret && scheme !== 'none' && scheme !== 'oauth_code' && (
                     <Badge tone="warn">Needs a secret</Badge>
                   )}

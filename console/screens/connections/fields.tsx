@@ -1,9 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import type { ConnectionFields as Fields, Scheme } from '../../../proto/connections.ts';
+import { CALLBACK_PATH } from '../../../proto/consents.ts';
 import type { Submission } from '../../door/submission.server.ts';
 import { Disclosure, Input, Pair, SecretInput, Select, TextArea } from '../../ui/fields.tsx';
 import { hostOf } from '../../ui/words.ts';
 import { AllowHost } from '../allow-host.tsx';
+import { useSession } from '../session.ts';
 
 export const schemes: Record<Scheme, string> = {
   bearer: 'Bearer token',
@@ -58,10 +60,11 @@ interface Props {
 }
 
 export function ConnectionFields({ start, keyHint, hasSecret }: Props) {
+  const { url } = useSession();
   const [scheme, setScheme] = useState(start.scheme ?? 'bearer');
   const [addresses, setAddresses] = useState({
     baseUrl: start.baseUrl ?? '',
-    tokenUrl: '',
+    tokenUrl: start.tokenUrl ?? '',
     hosts: start.hosts?.join(', ') ?? '',
   });
   const address = (name: keyof typeof addresses) => ({
@@ -93,6 +96,23 @@ export function ConnectionFields({ start, keyHint, hasSecret }: Props) {
       )}
       {scheme === 'query' && <Input {...setting('queryName')} label="Parameter name" placeholder="api_key" />}
       {scheme === 'basic' && <Input {...setting('username')} label="Username" optional />}
+      {scheme === 'oauth_code' && (
+        <Input
+          {...setting('authorizeUrl')}
+          label="Authorization URL"
+          inputMode="url"
+          hint={`Register ${url}${CALLBACK_PATH} with the vendor as the redirect address.`}
+        />
+      )}
+      {oauth && (
+        <>
+          <Input {...address('tokenUrl')} label="Token URL" inputMode="url" />
+          <Pair>
+            <Input {...setting('clientId')} label="Client id" />
+            <Input {...setting('scopes')} label="Scopes" optional />
+          </Pair>
+        </>
+      )}
       {scheme !== 'none' && (
         <SecretInput
           name="secret"

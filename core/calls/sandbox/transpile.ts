@@ -13,11 +13,22 @@ export async function transpile(source: string): Promise<string | Diagnostic> {
   const { transform } = await import('sucrase');
   const text = unfenced(source.replace(/^\uFEFF/, ''));
   const loneFunction = /^\s*(async\s*)?(function\s*\(|(\([^()]*\)|\w+)\s*=>)/.test(text);
+  const program = loneFunction ? `export default ${text}` : text;
   try {
-    const options = { transforms: ['typescript' as const, 'imports' as const], disableESTransforms: true };
-    return transform(loneFunction ? `export default ${text}` : text, options).code;
+    return transform(program, { transforms: ['typescript', 'imports'], disableESTransforms: true }).code;
   } catch (error) {
-    const line = (error as { loc?: { line: number } }).loc?.line;
-    return { message: `SyntaxError: ${messageOf(error).replace(/ \(\d+:\d+\)$/, '')}`, line };
+    const fault = (await exactFault(program)) ?? error;
+    const line = (fault as { loc?: { line: number } }).loc?.line;
+    return { message: `SyntaxError: ${messageOf(fault).replace(/ \(\d+:\d+\)$/, '')}`, line };
+  }
+}
+
+/** Sucrase is quick, but puts a fault inside an arrow function at the function's start. */
+async function exactFault(program: string): Promise<unknown> {
+  const { parse } = await import('@babel/parser');
+  try {
+    parse(program, { sourceType: 'module', plugins: ['typescript'], allowReturnOutsideFunction: true });
+  } catch (error) {
+    return error;
   }
 }

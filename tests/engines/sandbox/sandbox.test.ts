@@ -124,6 +124,7 @@ describe('the check', () => {
 
   test.each([
     ['type A = 1;\n\nconst b = ;', 3, /SyntaxError/],
+    ['export default async (input: A) => {\n  input.map((one) => {\n    return (;\n  });\n}', 3, /SyntaxError/],
     ['let a;\nlet a;', 2, /SyntaxError/],
     ['\nimport axios from "axios";\nexport default () => axios()', 2, /cannot import "axios"/],
     ['interface A {\n}\nconst key = process.env.KEY;', 3, /process.* is not defined/],
