@@ -81,6 +81,8 @@ export function Submit({ tone = 'primary', icon, className = '', ...rest }: Butt
     <Button
       type="submit"
       tone={tone}
+      // The second half of a double click could land on the next row's button, once this row has gone.
+      onClick={(event) => event.detail > 1 && event.preventDefault()}
       aria-disabled={sent ? true : undefined}
       icon={pressed && icon ? LoaderCircle : icon}
       className={`${className} ${pressed ? '[&>svg]:animate-spin' : ''}`}

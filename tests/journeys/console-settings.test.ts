@@ -45,9 +45,14 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
   await press(page, 'Save secret');
   await see(page, 'Secret replaced');
   await press(page, 'Test connection');
-  await expect.poll(() => vendor.received.at(-1)?.headers.authorization).toBe('Bearer second secret');
+  await see(page, 'answered GET /');
+  await press(page.getByRole('row', { name: /GET \/labels/ }), 'Add tool');
+  await press(page, 'Build tool');
+  await see(page.getByRole('region', { name: 'Result' }), 'Called');
+  expect(vendor.received).toMatchObject([{ headers: { authorization: 'Bearer second secret' } }]);
+  await page.goBack();
 
-  const paths = { '/labels': { get: { operationId: markup, summary: markup, responses: {} } } };
+  const paths = { '/mirror': { get: { operationId: markup, summary: markup, responses: {} } } };
   const spec = JSON.stringify({ openapi: '3.0.3', info: { title: 'Uploaded', version: '1' }, paths }, null, 1);
   const buffer = Buffer.from(`\ufeff${spec.replaceAll('\n', '\r\n')}`);
   await press(page, 'Upload a spec');
@@ -68,7 +73,7 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
   await see(page.getByRole('region', { name: 'Result' }), 'Dry run');
 
   await page.getByRole('link', { name: 'my-notes', exact: true }).click();
-  await page.getByRole('table', { name: 'Tools' }).getByRole('link').click();
+  await page.getByRole('table', { name: 'Tools' }).getByRole('row', { name: markup }).getByRole('link').click();
   await press(page, 'Retire tool');
   await see(page, 'This tool is retired');
   await see(page, markup);
@@ -81,16 +86,15 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
 
 test("a tool's page shows what a new version changed, and rolls back", async () => {
   const { person, acquire, connectionId } = await withNotes(graft);
-  const { id: toolId } = await acquire({ operation: 'listNotes' }).then(async () => {
-    const paths = { '/labels': { get: { operationId: 'listNotes', responses: {} } } };
-    const text = JSON.stringify({ openapi: '3.0.3', info: { title: 'Notes', version: '2' }, paths });
-    await person.call(`PUT /connections/${connectionId}/spec`, { text });
-    await acquire({ operation: 'listNotes', rebuild: true });
-    return (await person.call('GET /toolbox')).items[0];
-  });
+  await acquire({ operation: 'listNotes' });
+  const paths = { '/notes': { get: { operationId: 'listNotes', summary: 'Newest first', responses: {} } } };
+  const text = JSON.stringify({ openapi: '3.0.3', info: { title: 'Notes', version: '2' }, paths });
+  await person.call(`PUT /connections/${connectionId}/spec`, { text });
+  await acquire({ operation: 'listNotes', rebuild: true });
+  const [{ id: toolId }] = (await person.call('GET /toolbox')).items;
   const page = await browser.open(graft, person, { colorScheme: 'dark' });
   await page.goto(`/tools/${toolId}`);
-  await see(page.getByRole('figure', { name: /^Difference from version 1/ }), /^\+.*\/labels/);
+  await see(page.getByRole('figure', { name: /^Difference from version 1/ }), /^\+.*Newest first/);
   expect(await accessibilityFaults(page)).toEqual([]);
   await press(page, 'Roll back');
   await see(page, 'Agents now get version 1');

@@ -1,6 +1,7 @@
 import { Inbox } from 'lucide-react';
+import { useState } from 'react';
 import { useLoaderData } from 'react-router';
-import { listActions } from '../../../proto/actions.ts';
+import { type ActionView, listActions } from '../../../proto/actions.ts';
 import { listPendingConflicts } from '../../../proto/stops.ts';
 import { load } from '../../door/graft.server.ts';
 import { useLive } from '../../ui/live.ts';
@@ -17,23 +18,33 @@ export const loader = load(async ({ graft, query }) => {
   return { ...actions, stops };
 });
 
+/** An action that arrives goes below those on screen, so that no button moves under a pointer about to press it. */
+function useOrderSeen() {
+  const [places] = useState(() => new Map<string, number>());
+  return (actions: ActionView[]) => {
+    for (const { id } of actions) if (!places.has(id)) places.set(id, places.size);
+    return actions.toSorted((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
+  };
+}
+
 export default function PendingActions() {
   const { items, total, stops } = useLoaderData<typeof loader>();
+  const inOrderSeen = useOrderSeen();
   useLive(10);
   return (
     <Page title="Pending actions" lead="What your agents and syncs cannot do without you.">
-      <Stops {...stops} />
       {total + stops.conflicts.length + stops.questions.length === 0 && (
         <Empty icon={Inbox} title="Nothing waits for you">
           When an agent needs a secret, a first build or a write, it asks here and sends you the link.
         </Empty>
       )}
-      <div className="grid grid-cols-1 gap-4">
-        {items.map((action) => (
+      <div className="grid grid-cols-1 gap-4 empty:hidden">
+        {inOrderSeen(items).map((action) => (
           <ActionCard key={action.id} action={action} />
         ))}
         <Pages label="Pending actions" total={total} />
       </div>
+      <Stops {...stops} />
     </Page>
   );
 }

@@ -76,7 +76,9 @@ export function ActionCard({ action, alone }: { action: ActionView; alone?: bool
           ) : (
             <span className="font-medium text-ink">Graft</span>
           )}
-          asked <Time at={action.createdAt} />
+          <span className="-ml-0.5">
+            asked <Time at={action.createdAt} />
+          </span>
           {state === 'open' && action.expiresAt && (
             <span className="ml-auto">
               Expires <Time at={action.expiresAt} />

@@ -84,33 +84,36 @@ export const action = intents({
   },
 });
 
-function Reach({ agent, connections }: { agent: AgentView; connections: ScopeChoice[] }) {
+function Scope({ agent, connections }: { agent: AgentView; connections: ScopeChoice[] }) {
   return (
-    <>
-      <Section title="Scope" lead="Its tools reach these connections and no others.">
-        <Card>
-          <Form intent="scope">
-            <ScopeList key={agent.scope.join()} connections={connections} ticked={agent.scope} />
-            {connections.length > 0 && (
-              <Actions>
-                <Submit tone="plain">Save scope</Submit>
-              </Actions>
-            )}
-          </Form>
-        </Card>
-      </Section>
-      <Section title="Name, cap and idle window" lead="A lower cap or a shorter window applies at the next sweep.">
-        <Card>
-          <Form intent="settings" values={{ withPermissions: 'yes' }}>
-            <SettingsFields agent={agent} />
-            <PermissionFields ticked={agent.permissions} />
+    <Section title="Scope" lead="Its tools reach these connections and no others.">
+      <Card>
+        <Form intent="scope">
+          <ScopeList key={agent.scope.join()} connections={connections} ticked={agent.scope} />
+          {connections.length > 0 && (
             <Actions>
-              <Submit tone="plain">Save settings</Submit>
+              <Submit tone="plain">Save scope</Submit>
             </Actions>
-          </Form>
-        </Card>
-      </Section>
-    </>
+          )}
+        </Form>
+      </Card>
+    </Section>
+  );
+}
+
+function OwnSettings({ agent }: { agent: AgentView }) {
+  return (
+    <Section title="Name, cap and idle window" lead="A lower cap or a shorter window applies at the next sweep.">
+      <Card>
+        <Form intent="settings" values={{ withPermissions: 'yes' }}>
+          <SettingsFields agent={agent} />
+          <PermissionFields ticked={agent.permissions} />
+          <Actions>
+            <Submit tone="plain">Save settings</Submit>
+          </Actions>
+        </Form>
+      </Card>
+    </Section>
   );
 }
 
@@ -147,14 +150,15 @@ export default function Agent() {
         </Notice>
       )}
       <WorkingSet tools={workingSet.items} cap={agent.workingSetCap} others={others} revoked={revoked} />
+      {!revoked && <Scope agent={agent} connections={connections} />}
+      <Approvals {...approvals} />
       <Section title="Recent calls">
         {uses.items.length > 0 && <CallsChart days={days.items} />}
         <UsesTable uses={uses.items} empty="No calls yet. They appear here once its harness connects." />
       </Section>
-      <Approvals {...approvals} />
       <Jobs {...jobs} empty="No jobs yet. Each acquire of this agent is one." />
       <History {...history} />
-      {!revoked && <Reach agent={agent} connections={connections} />}
+      {!revoked && <OwnSettings agent={agent} />}
       {!revoked && (
         <Ending
           title="Revoke"

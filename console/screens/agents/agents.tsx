@@ -116,7 +116,9 @@ export default function Agents() {
               ),
               Harnesses: (agent) => harnessesOf(agent) || <span className="text-muted">Any</span>,
               Token: ({ token }) => (token ? <code>{token.prefix}…</code> : 'OAuth'),
-              Scope: ({ scope }) => <span className="text-muted">{count(scope.length, 'connection')}</span>,
+              Scope: ({ scope }) => (
+                <span className="text-muted">{scope.length > 0 ? count(scope.length, 'connection') : 'Empty'}</span>
+              ),
               'Last used': ({ lastUsedAt }) => <Time at={lastUsedAt} />,
             }}
             actions={(agent) =>

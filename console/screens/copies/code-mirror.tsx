@@ -6,21 +6,36 @@ import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 const color = (name: string, percent = 100) => `color-mix(in srgb, var(--color-${name}) ${percent}%, transparent)`;
 
 const theme = EditorView.theme({
-  '&': { height: '100%', fontSize: '12px' },
+  '&': { minHeight: 'inherit', maxHeight: 'inherit', flex: '1', minWidth: '0', fontSize: '12px' },
   '&.cm-focused': { outline: `2px solid ${color('good')}`, outlineOffset: '-2px' },
-  '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '20px' },
+  '.cm-scroller': { flex: '1', overflow: 'auto', fontFamily: 'var(--font-mono)', lineHeight: '20px' },
   '.cm-content': { caretColor: color('ink') },
-  '.cm-gutters': { background: color('sunken'), color: color('muted'), borderColor: color('line') },
+  '.cm-gutters': {
+    height: 'auto',
+    alignSelf: 'stretch',
+    background: color('sunken'),
+    color: color('muted'),
+    borderColor: color('line'),
+  },
   '&.cm-merge-b .cm-changedLine': { background: color('good-soft') },
   '&.cm-merge-b .cm-changedText': { background: color('good', 22) },
   '&.cm-merge-b .cm-deletedChunk': { background: color('bad-soft') },
   '&.cm-merge-b .cm-deletedChunk .cm-deletedText': { background: color('bad', 22) },
-  '.cm-collapsedLines': { background: color('hover'), color: color('muted') },
   '.cm-marked': { background: color('warn-soft') },
 });
 
 /** Graft writes a resolution with the file's own line endings, so the editor needs only one kind. */
 export const withLf = (text: string) => text.replaceAll('\r\n', '\n');
+
+/** Brings a place in an editor's text to its top. */
+export const reveal = (view: EditorView, at: number) =>
+  view.dispatch({ effects: EditorView.scrollIntoView(at, { y: 'start' }) });
+
+/** Left to itself, `reveal` would scroll the page too. */
+const revealInPlace = EditorView.scrollHandler.of((view, { head }, { y }) => {
+  if (y === 'start') view.scrollDOM.scrollTop = view.lineBlockAt(head).top - 2 * view.defaultLineHeight;
+  return y === 'start';
+});
 
 interface PaneProps {
   label: string;
@@ -46,6 +61,7 @@ export function Pane({ label, text, extensions, className, tools, onView }: Pane
         EditorView.lineWrapping,
         lineNumbers(),
         highlightSpecialChars(),
+        revealInPlace,
         theme,
         extensions,
       ],
@@ -56,15 +72,15 @@ export function Pane({ label, text, extensions, className, tools, onView }: Pane
   useEffect(() => (parent.current ? open(parent.current) : undefined), []);
   return (
     <Framed label={label} tools={tools}>
-      <div ref={parent} className={className} />
+      <div ref={parent} className={`flex flex-1 ${className}`} />
     </Framed>
   );
 }
 
 function Framed({ label, tools, children }: { label: string; tools?: ReactNode; children: ReactNode }) {
   return (
-    <div className="card min-w-0 overflow-hidden">
-      <div className="flex min-h-10 flex-wrap items-center gap-x-2 gap-y-1.5 border-b bg-sunken px-3 py-1.5">
+    <div className="card flex min-w-0 flex-col overflow-hidden">
+      <div className="flex min-h-[41px] flex-wrap items-center gap-x-2 gap-y-1.5 border-b bg-sunken px-3 py-1.5">
         <h2 className="mr-auto text-xs font-semibold">{label}</h2>
         {tools}
       </div>
@@ -85,11 +101,10 @@ interface VersionProps {
 
 /** One side of a conflict, to read. */
 export function VersionPane({ label, text, against, line = 1, tools }: VersionProps) {
-  const height = 'h-48 lg:h-64';
   if (typeof text !== 'string') {
     return (
       <Framed label={label}>
-        <p className="grid place-items-center p-6 text-muted lg:h-64">The file does not exist here.</p>
+        <p className="grid flex-1 place-items-center p-6 text-muted">The file does not exist here.</p>
       </Framed>
     );
   }
@@ -99,17 +114,9 @@ export function VersionPane({ label, text, against, line = 1, tools }: VersionPr
   return (
     <Pane
       {...{ label, text, tools }}
-      className={height}
+      className="max-h-48 lg:max-h-72 lg:min-h-24"
       extensions={[EditorState.readOnly.of(true), differences]}
       onView={scroll}
     />
   );
-}
-
-/** Scrolls an editor, and not the page, to a place in its text. */
-export function reveal(view: EditorView, at: number): void {
-  view.requestMeasure({
-    read: () => view.lineBlockAt(at).top,
-    write: (top) => view.scrollDOM.scrollTo({ top: top - 2 * view.defaultLineHeight }),
-  });
 }

@@ -1,7 +1,14 @@
 import { redirect, useLoaderData } from 'react-router';
 import type { Output } from '../../../proto/capability.ts';
 import { limits } from '../../../proto/limits.ts';
-import { answerQuestion, type ConflictView, getConflict, submitResolution, version } from '../../../proto/stops.ts';
+import {
+  answerQuestion,
+  type ConflictView,
+  dropChange,
+  getConflict,
+  submitResolution,
+  version,
+} from '../../../proto/stops.ts';
 import { intents, load } from '../../door/graft.server.ts';
 import { invalid } from '../../door/submission.server.ts';
 import { ButtonLink } from '../../ui/button.tsx';
@@ -42,6 +49,9 @@ export const action = intents(
     },
     async delete({ graft, params: { id } }) {
       return goOn(await graft.call(submitResolution, { id, delete: true }));
+    },
+    async drop({ graft, params: { id } }) {
+      return goOn(await graft.call(dropChange, { id }));
     },
     async answer({ graft, form, params: { id } }) {
       return (await graft.call(answerQuestion, { id, option: form.text('option') })).message;
@@ -104,12 +114,18 @@ export default function Conflict() {
     <Page
       key={stop.id}
       title={conflict?.path ?? 'A question about a change'}
+      lead={conflict?.open && conflict.text}
       back={{ to: `/copies/${stop.copyId}`, label: stop.copy }}
       actions={
         conflict?.open && (
-          <Confirm intent="delete" label="Delete the file" title={`Resolve by deleting ${conflict.path}?`}>
-            The change is carried without this file, and the tests run on that.
-          </Confirm>
+          <>
+            <Confirm intent="drop" label="Drop the change" title={`Drop “${stop.subject}”?`}>
+              The whole change is left out of the new release, with its files that do not conflict.
+            </Confirm>
+            <Confirm intent="delete" label="Delete the file" title={`Resolve by deleting ${conflict.path}?`}>
+              The change is carried without this file, and the tests run on that.
+            </Confirm>
+          </>
         )
       }
     >
@@ -122,10 +138,12 @@ export default function Conflict() {
           ]}
         />
         {'options' in stop && stop.open && <QuestionForm {...stop} />}
+        {conflict?.open && conflict.failure && (
+          <Disclosure label={<span className="text-bad">The last try was not taken. See why</span>}>
+            <Code label="What went wrong" text={conflict.failure} />
+          </Disclosure>
+        )}
       </Card>
-      {conflict?.open && conflict.failure && (
-        <Code label="Why the last try was not taken" text={conflict.failure} tail />
-      )}
       {conflict?.open && <Resolve conflict={conflict} />}
       {!stop.open && (
         <div className="grid justify-items-start gap-4">

@@ -80,7 +80,7 @@ export function Editor({ conflict: { before, changed, release, merged, hunks } }
         <Pane
           label="Resolution"
           text={start}
-          className="h-96"
+          className="max-h-[60dvh] min-h-48"
           extensions={[
             history(),
             keymap.of([...defaultKeymap, ...historyKeymap]),

@@ -22,9 +22,14 @@ export const loader = load(async ({ graft, params: { id }, query }) => {
   const { changes, ...sync } = await graft.call(getSync, { id });
   const [{ copy }, stops] = await Promise.all([
     graft.call(copyStatus, { copyId: sync.copyId, waitSeconds: 0 }),
-    sync.state === 'waiting' ? graft.call(listPendingConflicts, { copyId: sync.copyId }) : undefined,
+    graft.call(listPendingConflicts, { copyId: sync.copyId }),
   ]);
-  return { sync, name: copy.name, stops, changes: pageIn(changes, query.changes) };
+  return {
+    sync,
+    name: copy.name,
+    stops: copy.lastSync?.id === sync.id && stops,
+    changes: pageIn(changes, query.changes),
+  };
 });
 
 export const action = intents({
