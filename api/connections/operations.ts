@@ -1,3 +1,4 @@
+import { raw } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
 import { prepare } from '../../core/calls/prepare.ts';
 import type { Operation } from '../../core/specs/operation.ts';
@@ -69,7 +70,8 @@ export class Operations {
       ? search(await this.indexOf(spec), query, limit).candidates.map(({ operation }) => operation)
       : [];
     const where = { connectionId: id, edition: spec.edition, ...(query && { key: keys }) };
-    const rows = await this.db.em.find(SpecOperation, where, { limit: query ? undefined : limit });
+    const readsFirst = [{ [raw("effect <> 'read'")]: 'asc' as const }, { key: 'asc' as const }];
+    const rows = await this.db.em.find(SpecOperation, where, query ? {} : { limit, orderBy: readsFirst });
     return {
       items: rows
         .sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key))
