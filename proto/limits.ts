@@ -240,6 +240,10 @@ export const limits = {
     /** How often upstreams and open pull requests are looked at. */
     watchMs: 5 * minute,
     watchedAtOnce: 8,
+    /** Reading a copy whose pull request is open has it looked at, if it was not within this time. */
+    freshMs: 15 * second,
+    /** The model starts on no further file after this long, so that its work is recorded in time. */
+    modelRoundMs: 4 * minute,
     /** The latest pushes whose merge is looked for. */
     deliveriesFollowed: 5,
     /** The steps that a sync's story keeps. */

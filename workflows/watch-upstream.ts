@@ -15,7 +15,7 @@ export async function watchUpstream(after?: string): Promise<void> {
   await continueAsNew<typeof watchUpstream>(ids.at(-1));
 }
 
-/** Looks at one copy as its webhook asked, and once more if it asked again meanwhile. */
+/** Looks at one copy when prompted, and once more if prompted again meanwhile. */
 export async function watchCopy({ id }: WorkflowInput): Promise<void> {
   const woken = listenForWakes({ id });
   do await outside.lookAtCopy(id);

@@ -83,6 +83,7 @@ export class Carrier {
     const aim = { revision, tip, base, release };
     const open = await this.db.em.findOne(Sync, { copyId, delivery: 'open', tip }, { orderBy: { createdAt: 'desc' } });
     if (open?.release?.commit === release.commit && open.base?.commit === base.commit) {
+      await this.stops.raise(sync, []);
       const why = `Nothing new: the move to ${release.name} waits for review in ${open.pullRequest?.url ?? open.branch}.`;
       return this.syncs.end(sync, { ...aim, state: 'current' }, why);
     }

@@ -62,7 +62,9 @@ export class ModelResolver {
 
   private async resolveAll(sync: Aimed, open: Stop[]): Promise<void> {
     const results: Result[] = [];
+    const end = Date.now() + limits.copies.modelRoundMs;
     for (const stop of open) {
+      if (Date.now() > end) break;
       if (stop.detail.type !== 'conflict') continue;
       await this.syncs.record(sync, {}, `The model is resolving ${stop.path} (attempt ${sync.modelFailures + 1}).`);
       const result = await this.resolve(sync, stop, stop.detail);

@@ -22,7 +22,7 @@ export class Referrals {
   ) {}
 
   async refer(sync: Aimed, copy: Copy, raised: Raised[]): Promise<Referral | 'waiting'> {
-    const anyNew = await this.stops.raise(sync, raised);
+    await this.stops.raise(sync, raised);
     const held = await this.stops.inState(copy.id, 'held');
     if (held.some(({ detail }) => detail.type === 'conflict' && detail.lockFile?.commit)) return 'lock_files';
 
@@ -36,7 +36,7 @@ export class Referrals {
       question.length > 0 && counted(question.length, 'question'),
     ];
     const why = `The move to ${sync.release.name} waits on ${waits.filter(Boolean).join(' and ')}.`;
-    if (anyNew) {
+    if (!sync.steps.some(({ text }) => text === why)) {
       const tell = () => this.webhooks.tell(copy.personId, { text: `${copy.name}: ${why}`, url: copyUrl(copy.id) });
       this.db.afterCommit(() => inBackground('tell the person of a stop', tell()));
     }

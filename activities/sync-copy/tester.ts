@@ -65,7 +65,7 @@ export class Tester {
   }
 
   private async test(sync: Carried, work: Workspace, command: string): Promise<Outcome | Turn> {
-    await this.syncs.record(sync, {}, `Running the tests: ${command.slice(0, 200)}`);
+    await this.syncs.record(sync, {}, `Running the tests: ${command.slice(0, 200).toWellFormed()}`);
     const run = await this.jailer.test(work, sync, command);
     const { log, durationMs } = run;
     if (run.verdict === 'passed') return { tests: { verdict: 'passed', command, durationMs }, log };
@@ -73,6 +73,16 @@ export class Tester {
       return this.syncs.ifCurrent(sync, () => this.syncs.stay(sync, 'tests_unavailable', run.message, { log }));
     }
     const { verdict: fault, message, failing } = run;
-    return { tests: { verdict: 'failed', command, durationMs, fault, message, failing }, log };
+    return {
+      tests: {
+        verdict: 'failed',
+        command,
+        durationMs,
+        fault,
+        message: message.toWellFormed(),
+        failing: failing.toWellFormed(),
+      },
+      log,
+    };
   }
 }

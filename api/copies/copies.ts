@@ -18,6 +18,7 @@ import { addressesOf, hostOf } from './remotes.ts';
 import { Standings } from './standings.ts';
 import { Syncs } from './syncs.ts';
 import { baseName, viewSync } from './views.ts';
+import { Watching } from './watching.ts';
 
 export type Caller = AgentActor | PersonActor;
 export type CopySettings = Omit<Input<typeof updateCopy>, 'id'>;
@@ -38,6 +39,7 @@ export class Copies {
     private readonly syncs: Syncs,
     private readonly standings: Standings,
     private readonly allowance: Allowance,
+    private readonly watching: Watching,
   ) {}
 
   @Serves(syncNow)
@@ -47,6 +49,8 @@ export class Copies {
       if (copy.paused) throw new Refusal('wrong_state', 'The copy is paused. The person can resume it under Copies.');
       const open = await this.syncs.open(copyId);
       if (open?.state === 'waiting') await this.syncs.revise(copy, 'Looking again, as asked.');
+      // A running sync may have picked its release before the one that the caller means came out.
+      else if (open?.tip) this.watching.prompt(copy);
       const spent = !open && (await this.allowance.refusalFor(caller.personId));
       if (spent) throw spent;
       const sync = await this.syncs.start(copy, caller.kind, agentOf(caller));

@@ -52,7 +52,7 @@ export const reasonQuestion = (change: Change, release: Tag, evidence: string): 
   kind: 'reason',
   fingerprint: reasonFingerprint(change, release),
   change: change.commit,
-  text: `The reason for "${change.subject}" says that it can go once ${dropConditionOf(change)}, and ${release.name} seems to have that: "${evidence.slice(0, 300)}". Keep the change, or drop it?`,
+  text: `The reason for "${change.subject}" says that it can go once ${dropConditionOf(change)}, and ${release.name} seems to have that: "${evidence.replaceAll('\0', '').slice(0, 300).toWellFormed()}". Keep the change, or drop it?`,
   options: [
     { id: 'keep', label: 'Keep the change' },
     { id: 'drop', label: 'Drop the change' },

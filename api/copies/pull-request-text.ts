@@ -10,6 +10,8 @@ export interface Account {
   upstream: string;
   changes: NotedChange[];
   tests: TestRun;
+  /** A command that the person typed may hold a secret, and a pull request may be public. */
+  ownCommand: boolean;
   tree: string;
   /** The sync's page. */
   url: string;
@@ -39,12 +41,12 @@ export const tally = (changes: NotedChange[]): string =>
     .join(', ') || 'no changes';
 
 /** Accounts for every change. What a reviewer must read comes first, and is the last to be cut for length. */
-export function pullRequestText({ base, release, upstream, changes, tests, tree, url }: Account) {
+export function pullRequestText({ base, release, upstream, changes, tests, ownCommand, tree, url }: Account) {
   const lines = [
     `Moves this branch from ${code(baseName(base))} to ${code(release.name)} of ${code(upstream)}, with ${counted(changes.length, 'change')}${changes.length > 0 ? `: ${tally(changes)}` : ''}.`,
     '',
     tests.command
-      ? `${code(tests.command)} passed on this very tree (\`${short(tree)}\`).`
+      ? `${ownCommand ? "The copy's tests" : code(tests.command)} passed on this very tree (\`${short(tree)}\`).`
       : '**Not tested.** This copy has no tests, and accepts carries that need no resolution.',
     '',
     'The branch fast-forwards, and any way of merging gives the same files. A fast-forward or a merge commit keeps the most history.',

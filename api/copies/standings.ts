@@ -14,6 +14,7 @@ import { Copy, Stop, Sync, type TestRun } from './entities.ts';
 import { nextActionFor } from './explanation.ts';
 import { syncWorkflow } from './syncs.ts';
 import { baseName, trailersOf, viewChange, viewSync, viewSyncHead, webUrl } from './views.ts';
+import { Watching } from './watching.ts';
 
 type Owner = { personId: string };
 const newestFirst = { orderBy: { createdAt: 'desc' } } as const;
@@ -29,6 +30,7 @@ export class Standings {
     private readonly db: Database,
     private readonly notices: Notices,
     private readonly vault: Vault,
+    private readonly watching: Watching,
   ) {}
 
   async find({ personId }: Owner, id: string): Promise<Copy> {
@@ -52,7 +54,9 @@ export class Standings {
     // The syncs are read first, so that the copy is never older than what they say of it.
     const where = { copyId, personId: owner.personId };
     const syncs = await this.db.em.find(Sync, where, { ...newestFirst, limit: limits.copies.latestSyncs });
-    return { copy: await this.view(await this.find(owner, copyId), syncs[0]), syncs: syncs.map(viewSync) };
+    const copy = await this.find(owner, copyId);
+    if (syncs.some(({ delivery }) => delivery === 'open')) this.watching.freshen(copy, syncs[0]);
+    return { copy: await this.view(copy, syncs[0]), syncs: syncs.map(viewSync) };
   }
 
   @Serves(explainStop)
@@ -63,6 +67,7 @@ export class Standings {
       this.db.em.findOne(Sync, { copyId, delivery: 'open' }, newestFirst),
       this.db.em.find(Stop, { copyId, state: 'open' }, { fields: ['type', 'kind'], orderBy: { position: 'asc' } }),
     ]);
+    if (delivered) this.watching.freshen(copy, latest);
     return {
       syncId: latest?.id,
       state: latest?.state,

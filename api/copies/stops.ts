@@ -43,8 +43,8 @@ export class Stops {
     return this.db.em.count(Stop, { copyId, state: 'open', ...required });
   }
 
-  /** Makes these the stops that wait, and no others. Tells whether any of them did not wait before. */
-  async raise(sync: Sync, stops: Raised[]): Promise<boolean> {
+  /** Makes these the stops that wait, and no others. */
+  async raise(sync: Sync, stops: Raised[]): Promise<void> {
     const { copyId, personId, id: syncId } = sync;
     const waiting = await this.db.em.find(Stop, { copyId, state: 'open' }, { fields: ['fingerprint', 'syncId'] });
     const metBy = new Map(waiting.map((stop) => [stop.fingerprint, stop.syncId]));
@@ -62,7 +62,6 @@ export class Stops {
       if (await this.db.update(Stop, { copyId, fingerprint }, row)) continue;
       await this.db.create(Stop, { copyId, personId, fingerprint, ...row });
     }
-    return stops.some(({ detail, held }) => !held && !metBy.has(detail.fingerprint));
   }
 
   /** After a carry with no stop. Offered files stay open until the tests have spoken again. */

@@ -57,8 +57,15 @@ export class Watching {
       id,
       personId,
       copyId: id,
-      summary: 'Looking at a copy, as a webhook asked',
+      summary: 'Looking at one copy',
     });
+  }
+
+  /** Whoever reads a copy whose pull request is open may just have merged it. */
+  freshen(copy: Copy, latest?: Pick<Sync, 'endedAt'> | null): void {
+    if (!latest?.endedAt) return;
+    const known = Math.max(latest.endedAt.getTime(), copy.watchedAt?.getTime() ?? 0);
+    if (Date.now() - known > limits.copies.freshMs) this.prompt(copy);
   }
 
   /** One page of the watched copies' ids, in order. */
