@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { dropConditionOf, evidenceIn } from '../../../api/copies/drop-conditions.ts';
 import { pullRequestText } from '../../../api/copies/pull-request-text.ts';
