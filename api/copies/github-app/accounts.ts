@@ -8,6 +8,7 @@ import { Database } from '../../database/database.ts';
 import { Settings } from '../../persons/settings.ts';
 import type { PersonActor } from '../../platform/actor.ts';
 import { Serves } from '../../platform/capabilities.ts';
+import { isLocalInstall } from '../../platform/environment.ts';
 import { notFound } from '../../platform/input.ts';
 import { Vault } from '../../vault/vault.ts';
 import { GitHost } from '../entities.ts';
@@ -36,7 +37,7 @@ export class GithubAccounts {
     const { name, html_url: url, webhook_secret } = app.keys;
     const account = await this.accountOf(personId);
     return {
-      app: { name, url, installUrl: app.installUrl, webhook: Boolean(webhook_secret) },
+      app: { name, url, installUrl: app.installUrl, webhook: !isLocalInstall && Boolean(webhook_secret) },
       user: account && { login: account.login, accounts: account.installedOn },
     };
   }
