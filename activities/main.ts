@@ -7,7 +7,7 @@ import { environment } from '../api/platform/environment.ts';
 import { runProcess, whenUp } from '../api/platform/lifecycle.ts';
 import { log } from '../api/platform/log.ts';
 import { Health } from '../api/temporal/health.ts';
-import { refuseApiKey, Temporal, temporalServer } from '../api/temporal/temporal.ts';
+import { refuseCredentials, Temporal, temporalServer } from '../api/temporal/temporal.ts';
 import { queues } from '../proto/workflows.ts';
 import { ActivitiesModule, activityServices } from './activities.module.ts';
 import { activitiesOf } from './register.ts';
@@ -24,7 +24,9 @@ Runtime.install({
 await runProcess(async () => {
   const app = await NestFactory.createApplicationContext(ActivitiesModule, { logger: false, abortOnError: false });
   const { client } = app.get(Temporal);
-  const connection = await whenUp('Temporal', () => NativeConnection.connect(temporalServer()).catch(refuseApiKey));
+  const connection = await whenUp('Temporal', () =>
+    NativeConnection.connect(temporalServer()).catch(refuseCredentials),
+  );
   await whenUp("Temporal's namespace and search attributes", () => keepSearchAttributes(client));
 
   const shared = {

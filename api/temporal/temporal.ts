@@ -13,8 +13,14 @@ function authority(file: string): Buffer {
   }
 }
 
-/** A server that is starting is worth waiting for; one that refuses the key is not. */
-export function refuseApiKey(error: unknown): never {
+/** A server that is starting is worth waiting for; one with the wrong key or certificate is not. */
+export function refuseCredentials(error: unknown): never {
+  if (messageOf(error).includes('InvalidCertificate')) {
+    throw new Refusal(
+      'invalid_input',
+      "Temporal's certificate is not trusted. Check TEMPORAL_ADDRESS and TEMPORAL_TLS_CA.",
+    );
+  }
   if (!/Unauthenticated|PermissionDenied/.test(messageOf(error))) throw error;
   throw new Refusal('invalid_input', 'Temporal refused the connection. Check TEMPORAL_API_KEY and TEMPORAL_NAMESPACE.');
 }

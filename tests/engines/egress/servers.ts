@@ -6,12 +6,12 @@ import type { AddressInfo } from 'node:net';
 import { onTestFinished } from 'vitest';
 
 /** A key and a certificate that is its own authority, in one text. */
-export const selfSigned = (name = 'localhost') =>
+export const selfSigned = (name = 'localhost', ...more: string[]) =>
   execFileSync(
     'openssl',
-    `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -keyout - -subj /CN=${name} -addext subjectAltName=DNS:${name}`.split(
-      ' ',
-    ),
+    `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -keyout - -subj /CN=${name} -addext subjectAltName=DNS:${name}`
+      .split(' ')
+      .concat(more),
     { encoding: 'utf8', stdio: 'pipe' },
   );
 
