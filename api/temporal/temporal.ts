@@ -21,7 +21,7 @@ export function refuseCredentials(error: unknown): never {
       "Temporal's certificate is not trusted. Check TEMPORAL_ADDRESS and TEMPORAL_TLS_CA.",
     );
   }
-  if (!/Unauthenticated|PermissionDenied/.test(messageOf(error))) throw error;
+  if (!/does not have (valid authentication|permission)/.test(messageOf(error))) throw error;
   throw new Refusal('invalid_input', 'Temporal refused the connection. Check TEMPORAL_API_KEY and TEMPORAL_NAMESPACE.');
 }
 
