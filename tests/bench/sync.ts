@@ -80,7 +80,7 @@ try {
   const person = await newPerson(graft);
   await person.call('POST /git-hosts', { forge: 'plain', baseUrl: server.url });
   const agent = await person.newAgent({ permissions: ['read', 'sync'] });
-  const tracked = { repo: forkUrl, upstream: upstreamUrl, base: 'v1.0.0', testCommand: 'true', installCommand: 'true' };
+  const tracked = { repo: forkUrl, upstream: upstreamUrl, base: 'v1.0.0', testCommand: 'true' };
   const { copyId } = await person.call('POST /copies', tracked);
   const ended = async (expected) => {
     for (;;) {
