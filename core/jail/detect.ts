@@ -1,10 +1,7 @@
 import { type Files, textOf } from './files.ts';
 import { nodeInstall, nodeTest } from './node.ts';
 import { pythonInstall, pythonTest } from './python.ts';
-import { wordsOf } from './shell.ts';
-
-/** Whether this machine has a program. */
-export type Has = (program: string) => boolean;
+import { type Has, wordsOf } from './shell.ts';
 
 async function makeTest(files: Files, names: readonly string[]): Promise<string | undefined> {
   const name = ['GNUmakefile', 'makefile', 'Makefile'].find((candidate) => names.includes(candidate));

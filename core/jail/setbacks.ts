@@ -1,8 +1,8 @@
 import type { Refusal } from '../../proto/errors.ts';
 import { minute } from '../../proto/limits.ts';
 import type { Ending } from './bubblewrap.ts';
-import type { Has } from './detect.ts';
 import { failingPart } from './log.ts';
+import type { Has } from './shell.ts';
 import { howToGet } from './toolchains.ts';
 import type { Limit, Setback, Step } from './verdict.ts';
 import type { JailLimits } from './watch.ts';

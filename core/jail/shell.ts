@@ -1,3 +1,6 @@
+/** Whether this machine has a program. */
+export type Has = (program: string) => boolean;
+
 /** Text as one word of a shell command. */
 export const quote = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
