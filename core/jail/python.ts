@@ -1,8 +1,7 @@
 import { parse as parseToml } from 'smol-toml';
 import { z } from 'zod';
 import { type Files, parsedOrEmpty, textOf } from './files.ts';
-import type { Has } from './shell.ts';
-import { quote } from './shell.ts';
+import { type Has, quote } from './shell.ts';
 
 const groups = z.record(z.string(), z.array(z.unknown())).catch({});
 const pyprojectSchema = z.object({
