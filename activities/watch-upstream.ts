@@ -53,7 +53,7 @@ export class WatchActivities {
         const [copy, last] = [await this.db.em.findOne(Copy, { id, paused: false }), await this.syncs.latest(id)];
         if (!copy) return;
         if (!last || last.endedAt) return (await this.#isDue(copy, last, location)) && this.syncs.start(copy, 'watch');
-        const outdated = location.found === 'position' && last.tip && !last.branch && !aimsAt(last, location);
+        const outdated = last.tip && !last.branch && (location.found !== 'position' || !aimsAt(last, location));
         if (outdated) await this.syncs.revise(copy, 'The branch or the newest release has changed.');
       });
       await work.cache.tidy();

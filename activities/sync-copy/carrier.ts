@@ -42,7 +42,7 @@ export class Carrier {
 
   async run(stored: Sync, work: Workspace): Promise<'carried' | Referral | Turn> {
     const sync = { ...stored, revision: work.copy.revision };
-    const location = await this.locator.locate(work);
+    const location = await this.locator.locate(work, await this.acceptsMovedTag(sync));
     if (location.found === 'untrusted') return this.asks.forUpstream(sync, work.copy, location.upstream);
     if (location.found === 'obstacle') {
       return this.syncs.ifCurrent(sync, async () => {
@@ -61,6 +61,13 @@ export class Carrier {
     const aimed = { ...sync, tip, base, release };
     const turn = await this.syncs.ifCurrent(sync, () => this.aim(aimed));
     return turn === 'aimed' ? this.carry(aimed, work, fork) : turn;
+  }
+
+  /** The person does, by starting a sync after one that stayed to tell them. */
+  private async acceptsMovedTag({ id, copyId, trigger, tip }: Sync): Promise<boolean> {
+    if (trigger !== 'person' || tip) return false;
+    const options = { fields: ['reason'], orderBy: { createdAt: 'desc' } } as const;
+    return (await this.db.em.findOne(Sync, { copyId, id: { $ne: id } }, options))?.reason === 'tag_moved';
   }
 
   private async rest(sync: Sync, { copy, cache }: Workspace, fork: Fork, { tip, base, release }: Position) {

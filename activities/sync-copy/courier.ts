@@ -3,7 +3,7 @@ import { Sync } from '../../api/copies/entities.ts';
 import { Gate } from '../../api/copies/gate.ts';
 import { pullRequestText, tally } from '../../api/copies/pull-request-text.ts';
 import { Syncs, type Turn } from '../../api/copies/syncs.ts';
-import { copyUrl, webUrl } from '../../api/copies/views.ts';
+import { syncUrl, webUrl } from '../../api/copies/views.ts';
 import { Database } from '../../api/database/database.ts';
 import type { PullRequest } from '../../core/forges/forge.ts';
 import type { RemoteRefs } from '../../core/git/types.ts';
@@ -66,7 +66,7 @@ export class Courier {
     if (left && !(await this.db.em.count(Sync, { copyId: copy.id, pullRequest: { number: left.number } }))) return left;
     if (!sync.tests || !copy.upstream)
       throw new Refusal('wrong_state', 'The sync has no verdict to report. Sync again.');
-    const about = { upstream: webUrl(copy.upstream), ownCommand: Boolean(copy.testCommand), url: copyUrl(copy.id) };
+    const about = { upstream: webUrl(copy.upstream), ownCommand: Boolean(copy.testCommand), url: syncUrl(sync.id) };
     const text = pullRequestText({ ...sync, ...about, tests: sync.tests });
     return pullRequests.open({ ...branches, ...text });
   }

@@ -5,6 +5,7 @@ import { sameRepo } from '../../api/copies/tracking.ts';
 import { Database } from '../../api/database/database.ts';
 import { upstreamFromManifest } from '../../core/git/manifest.ts';
 import { detectBase, movedTag, patternOf, pickRelease } from '../../core/git/releases.ts';
+import { short } from '../../core/git/repository.ts';
 import type { Fork, Remote, RemoteRefs, Tag } from '../../core/git/types.ts';
 import { Refusal } from '../../proto/errors.ts';
 import type { StayReason } from '../../proto/syncs.ts';
@@ -34,7 +35,8 @@ export class Locator {
     private readonly landings: Landings,
   ) {}
 
-  async locate(work: Workspace): Promise<Location> {
+  /** With `acceptMoved`, a release is taken as it now is, even if its tag has moved since it was last carried onto. */
+  async locate(work: Workspace, acceptMoved = false): Promise<Location> {
     const { copy, cache, origin } = work;
     const look = async (url: string) => {
       const upstream = await this.remotes.upstream(copy.personId, url);
@@ -59,9 +61,11 @@ export class Locator {
     const unchanged = { id: copy.id, revision: copy.revision, tip: copy.tip ?? null };
     await this.db.update(Copy, unchanged, { upstream: url, upstreamTrusted: true, base, tagPattern, landing, tip });
 
-    const moved = base.tag && movedTag(refs.tags, { name: base.tag, commit: base.commit });
-    if (moved) return { found: 'obstacle', reason: 'tag_moved', why: moved };
     const release = pickRelease(refs.tags, { pattern: tagPattern, range: copy.range ?? undefined, current: base.tag });
+    const moved =
+      (base.tag && movedTag(refs.tags, { name: base.tag, commit: base.commit })) ||
+      (release && !acceptMoved && (await this.movedSinceLastSync(copy, release)));
+    if (moved) return { found: 'obstacle', reason: 'tag_moved', why: moved };
     return {
       found: 'position',
       tip,
@@ -88,6 +92,13 @@ export class Locator {
       fork: { tip, base: base.commit, landing: (restored && landing) || undefined },
       release: behind ? undefined : release,
     };
+  }
+
+  private async movedSinceLastSync({ id: copyId }: Copy, release: Tag): Promise<string | undefined> {
+    const options = { fields: ['release'], orderBy: { createdAt: 'desc' } } as const;
+    const known = (await this.db.em.findOne(Sync, { copyId, counted: true }, options))?.release;
+    if (known?.name !== release.name || known.commit === release.commit) return;
+    return `Upstream moved its tag ${release.name} from ${short(known.commit)} to ${short(release.commit)} after Graft carried onto it. To take it as it now is, start a sync in the console.`;
   }
 
   /** The upstream, if the branch's manifest names it; nothing, if an agent named another. */

@@ -25,7 +25,7 @@ const remedies: Record<StayReason, [NextAction['action'], string]> = {
   cancelled: ['sync', 'Call sync_now to start again.'],
   paused: ['sync', 'Call sync_now to start again.'],
   no_base: ['sync', 'Call track_change again with `base`, the upstream tag or commit that the branch started from.'],
-  tag_moved: ['person', "The person has to check what upstream did, and set the copy's base to a commit id."],
+  tag_moved: ['person', 'Only the person can accept a tag that moved. Have them check what upstream did.'],
   bad_settings: ['person', `The person has to correct the copy's settings; ${AGAIN}.`],
   no_access: ['person', `The person has to give Graft access to the repository; ${AGAIN}.`],
   unreachable: ['sync', 'Call sync_now once the host answers again.'],

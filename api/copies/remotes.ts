@@ -39,7 +39,8 @@ export class Remotes {
   /** A copy's own repository, which needs a git host. */
   async origin(personId: string, url: string, signal?: AbortSignal): Promise<{ remote: Remote; forge: Forge }> {
     const host = hostOf(await this.hosts.of(personId), url);
-    if (!host) throw new Refusal('credential_missing', `No git host covers ${url}. Add one under Copies → Git hosts.`);
+    if (!host)
+      throw new Refusal('credential_missing', `No git host covers ${url}. Add one under Settings → Git hosts.`);
     const repo = pathOn(host, url);
     const credential = await this.credentialFor(host, repo, 'write');
     const egress = await this.settings.egress();

@@ -7,6 +7,7 @@ import { environment } from '../platform/environment.ts';
 import type { Base, Copy, NotedChange, Stop, Sync } from './entities.ts';
 
 export const copyUrl = (id: string): string => `${environment.GRAFT_URL}/copies/${id}`;
+export const syncUrl = (id: string): string => `${environment.GRAFT_URL}/syncs/${id}`;
 
 export const baseName = ({ tag, commit }: Base): string => tag ?? short(commit);
 export const webUrl = (url: string): string => url.replace(/\.git$/, '');

@@ -151,6 +151,32 @@ describe('a sync', () => {
     expect(await sync(copyId)).toMatchObject({ state: 'stayed', reason: 'tag_moved' });
   });
 
+  test('stays when a release that it carried onto is tagged anew, until the person takes it', async () => {
+    const fork = plainFork(server);
+    fork.release('v2.0.0', { 'README.md': 'Two.\n' });
+    const { person, copyId, sync, settled } = await tracked(fork);
+    const retagged = fork.on('upstream').commit('Slip something in', { 'EXTRA.md': 'Extra.\n' });
+    fork.git('push', '-q', '--force', fork.pushTo.upstream, `${retagged}:refs/tags/v2.0.0`);
+    for (const _time of ['first', 'second']) expect(await sync(copyId)).toMatchObject({ reason: 'tag_moved' });
+
+    await person.call(`POST /copies/${copyId}/syncs`);
+    expect(await settled(copyId)).toMatchObject({ state: 'moved', branch: 'graft/v2.0.0-2' });
+  });
+
+  test('reports a merge that landed other files than were tested', async () => {
+    const fork = plainFork(server);
+    fork.release('v2.0.0', { 'README.md': 'Two.\n' });
+    const { agent, copyId, first, sync } = await tracked(fork);
+    fork.branches();
+    fork.on('fork').merge(first.commit, { 'README.md': 'Edited in the merge.\n' });
+    fork.push();
+    await sync(copyId);
+    expect((await agent.call('status', { copyId })).syncs.at(-1)).toMatchObject({
+      delivery: 'merged',
+      summary: expect.stringContaining('differ from those that were tested'),
+    });
+  });
+
   test('asks when upstream seems to have done what a reason waits for', async () => {
     const fork = plainFork(server);
     const reason = 'Pin the cap\n\nOur API bans slow clients; drop this change if upstream adds a configurable cap.\n';
