@@ -33,7 +33,9 @@ function verbOf(name: string): string {
   const [first = ''] = words;
   // `user_delete`, but not `last-update` or `getUpdate`.
   const trails = !READS.has(first) && /^(delete|remove|destroy|create|send)$/.test(words.at(-1) ?? '');
-  return trails ? 'delete' : first;
+  if (trails) return 'delete';
+  // `deploy_keys` and `merge-requests` are things.
+  return MAYBE_ACTIONS.has(first) && /[_-].*[^su]s$/.test(last) ? '' : first;
 }
 
 /** Whether a name, with nothing else known of it, is an action. */
@@ -66,11 +68,11 @@ export function effectOfOperation({ method, path, operationId = '', summary, sha
   const [opening = '', next = ''] = wordsOf(summary.slice(0, 60));
   const stem = opening.replace(/(?<=ch)es$|s$/, '');
   const idWords = wordsOf(operationId);
-  const describedAsRead = READS.has(stem);
+  const describedAsRead = READS.has(stem) || /^execut\w+ .*\b(search|query)/i.test(summary);
   const namedAsRead = idWords.some((word) => READS.has(word));
   // "Updates the user" is an action and "Updates by date" is not.
   const commands = stem === opening ? !/^(of|for|history|status|list)$/.test(next) : /^(an?|the|all)$/.test(next);
-  if (ACTIONS.has(stem) && commands) return 'write';
+  if (ACTIONS.has(stem) && commands && !describedAsRead) return 'write';
   if (ACTIONS.has(verbOf(operationId)) && !describedAsRead && !namedAsRead) return 'write';
 
   const verb = verbOf(segmentsOf(path).findLast((segment) => !/^\{[^{}]*\}$/.test(segment)) ?? '');

@@ -7,7 +7,7 @@ import { type Compiled, collect, type Draft } from './drafts.ts';
 import { searchBody, searchField, searchReply } from './entries.ts';
 import { inputName } from './names.ts';
 import type { HttpPlan, SpecContext } from './operation.ts';
-import { type Parameter, parametersOf, type Supplied, standsForCredential } from './parameters.ts';
+import { type Parameter, parametersOf, type Supplied, standsForCredential, withPlainLocation } from './parameters.ts';
 import { cannotCompile, type References } from './references.ts';
 import { type Field, Schemas } from './schemas.ts';
 import { type Server, serverOf } from './servers.ts';
@@ -146,7 +146,7 @@ class Compiler {
   /** The path item's parameters, overridden by the operation's own. */
   #declared(item: JsonObject, operation: JsonObject): JsonObject[] {
     const all = [...listIn(item.parameters), ...listIn(operation.parameters)].map((node) =>
-      this.#references.follow(node),
+      withPlainLocation(this.#references.follow(node)),
     );
     const identity = ({ in: location, name }: JsonObject) =>
       location === 'body' ? 'body' : `${location} ${location === 'header' ? textIn(name).toLowerCase() : name}`;

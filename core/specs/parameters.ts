@@ -33,6 +33,12 @@ const TRANSPORT_HEADER =
   /^(accept(-encoding)?|authorization|content-(type|length)|host|connection|transfer-encoding|expect|upgrade)$/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
+/** Takes `Query` or `formdata`, as specs written by hand have them. */
+export function withPlainLocation(node: JsonObject): JsonObject {
+  const location = textIn(node.in).trim().toLowerCase().replace('formdata', 'formData');
+  return location && location !== node.in ? { ...node, in: location } : node;
+}
+
 /** A parameter's or a form field's style, as OpenAPI 3 or Swagger 2 declares it. */
 export function serializationOf(node: JsonObject, location: ParameterPlan['in'], swagger: boolean): Serialization {
   const [usual = 'form'] = STYLES[location];
@@ -83,10 +89,8 @@ export function parametersOf(
     const name = typeof node.name === 'number' ? String(node.name) : textIn(node.name);
     const location = LOCATIONS.find((known) => known === node.in);
     if (!name || !location) {
-      if (node.required !== true) return [];
-      throw cannotCompile(
-        `Its required parameter ${name || 'with no name'} is not in the path, query, a header or a cookie.`,
-      );
+      if (Object.keys(node).length === 0) return [];
+      throw cannotCompile(`Its parameter ${name || 'with no name'} is not in the path, query, a header or a cookie.`);
     }
     if (isSupplied(name, location, supplied)) return [];
     const [mediaType, content] = Object.entries(objectIn(node.content))[0] ?? [];

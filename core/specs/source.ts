@@ -13,7 +13,14 @@ const SDL = /^[ \t]*(extend +)?(type +(Query|Mutation)\b[^:\n]*|schema\s*)\{/m;
 const OPENAPI_KEY = /^["']?(openapi|swagger)["']?\s*:/m;
 
 /** Tells which kind of spec a text is, or refuses it by saying what it is instead. `what` names it. */
-export async function sourceOf(text: string, what: string, url?: URL): Promise<Source> {
+export async function sourceOf(given: string, what: string, url?: URL): Promise<Source> {
+  // As it is pasted from a chat or a README.
+  const text = /^\s*```/.test(given)
+    ? given
+        .trim()
+        .replace(/^```.*/, '')
+        .replace(/```$/, '')
+    : given;
   const isJson = /^\s*\{/.test(text);
   if (!isJson && !OPENAPI_KEY.test(text) && !/^\s*</.test(text) && SDL.test(text))
     return { kind: 'graphql', schema: text, text, url };

@@ -75,6 +75,7 @@ test.each([
   ['/jobs/{id}/start', undefined, 'Start a job', 'write'],
   ['/pulls/{n}/merge', 'pulls/check-if-merged', 'Check if a pull request has been merged', 'read'],
   ['/repos/{repo}/archive/{archive}', 'repoGetArchive', 'Get an archive of a repository', 'read'],
+  ['/deploy_keys', undefined, '', 'read'],
   ['/post/{id}', undefined, '', 'read'],
   ['/updates', undefined, 'Updates by date', 'read'],
   ['/settings', 'getSettings', '', 'read'],

@@ -66,6 +66,12 @@ paths:
   expect((await connect({ specUrl: '/spec' })).operations).toEqual(clean.operations);
 });
 
+test('a spec pasted in a code fence, with a location in capitals, is read as meant', async () => {
+  const spec = (where) => JSON.stringify(openapi({ '/pets': { get: { parameters: [parameter(where, 'kind')] } } }));
+  const pasted = await connect({ text: `\`\`\`json\n${spec('Query ')}\n\`\`\`\n` });
+  expect(pasted.operations).toEqual((await connect({ text: spec('query') })).operations);
+});
+
 test('references lead across files, through the guard and never to a local file', async () => {
   const body = ($ref) => ({ post: takes({ $ref }) });
   server.routes['/v/spec.json'] = () =>
