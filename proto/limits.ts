@@ -65,6 +65,11 @@ export const limits = {
     files: 1000,
     /** Operations of one spec. */
     operations: 50_000,
+    /** Inputs of all its operations together, and the time that compiling them may take. */
+    inputs: 1_000_000,
+    compileMs: 2 * minute,
+    /** Nodes of a YAML spec once its anchors are written out. */
+    yamlNodes: 20_000_000,
     /** How long one guess at a spec's address may take. */
     probeMs: 20 * second,
     /** The size past which an input's schema gives up nested detail. */

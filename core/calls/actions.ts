@@ -27,7 +27,10 @@ export const wordsOf = (name: string): string[] =>
 
 /** The word where a verb would stand in `sendMessage`, `chat.postMessage`, `jobs:cancel` or `delete.php`. */
 function verbOf(name: string): string {
-  const bare = name.replace(/\{[^{}]*\}/g, '').replace(/\.(json|xml|php|aspx?|cgi|do|action|view|html?)$/i, '');
+  const bare = name
+    .slice(0, 200)
+    .replace(/\{[^{}]*\}/g, '')
+    .replace(/\.(json|xml|php|aspx?|cgi|do|action|view|html?)$/i, '');
   const last = bare.split(/[.:/=]/).findLast(Boolean) ?? '';
   const words = wordsOf(last);
   const [first = ''] = words;

@@ -1,11 +1,12 @@
-import type { GraphqlPlan, HttpPlan, InputSchema, Operation, ParameterPlan } from '../specs/operation.ts';
+import type { GraphqlPlan, HttpPlan, Operation, ParameterPlan } from '../specs/operation.ts';
 import { prefixFor } from './address.ts';
 import { encodeBody } from './body.ts';
 import { graphqlBody } from './graphql.ts';
+import { type Accepted, acceptor } from './input.ts';
 import { isObject, type JsonObject, own } from './json.ts';
 import type { VendorRequest } from './request.ts';
 import { addPairs, inlineOf } from './styles.ts';
-import { fitsType, invalidInput, validate } from './validate.ts';
+import { invalidInput } from './validate.ts';
 
 /** Turns a tool's input into its request, or refuses it. */
 export type Build = (input: unknown, baseUrl: string) => VendorRequest;
@@ -58,17 +59,17 @@ function headerValue(slot: Slot, value: unknown): string {
   return text;
 }
 
-function bodyOf({ body, parameters, renamed }: HttpPlan, input: JsonObject): unknown {
+function bodyOf({ body, parameters, renamed }: HttpPlan, { input, unnamed }: Accepted): unknown {
   if (!body) return undefined;
   if (body.whole) return own(input, 'body');
-  const fields: [string, unknown][] = [];
+  const fields = unnamed ? Object.entries(unnamed) : [];
   for (const name in input) {
     if (input[name] !== undefined && !own(parameters, name)) fields.push([own(renamed, name) ?? name, input[name]]);
   }
   return fields.length > 0 || body.required ? Object.fromEntries(fields) : undefined;
 }
 
-function prepareHttp(plan: HttpPlan): (input: JsonObject, baseUrl: string) => VendorRequest {
+function prepareHttp(plan: HttpPlan): (accepted: Accepted, baseUrl: string) => VendorRequest {
   const slots: Slot[] = Object.entries(plan.parameters).map(([input, parameter]) => ({ ...parameter, input }));
   // Specs tell operations on one path apart with a fragment, or write a constant query into the path.
   const [template = '', constants = ''] = plan.path.replace(/#.*/s, '').split('?');
@@ -82,7 +83,8 @@ function prepareHttp(plan: HttpPlan): (input: JsonObject, baseUrl: string) => Ve
     }),
   }));
 
-  return (input, baseUrl) => {
+  return (accepted, baseUrl) => {
+    const { input } = accepted;
     const start = startOf(baseUrl);
     const query = [...start.query];
     const headers: Record<string, string> = plan.accept ? { accept: plan.accept } : {};
@@ -99,7 +101,7 @@ function prepareHttp(plan: HttpPlan): (input: JsonObject, baseUrl: string) => Ve
       }
     }
     const url = new URL(start.prefix + fill(pieces, input) + (query.length > 0 ? `?${query.join('&')}` : ''));
-    const content = bodyOf(plan, input);
+    const content = bodyOf(plan, accepted);
     if (!plan.body || content === undefined) return { method: plan.method, url, headers };
     const { contentType, body } = encodeBody(plan.body, content);
     headers['content-type'] = contentType;
@@ -107,9 +109,9 @@ function prepareHttp(plan: HttpPlan): (input: JsonObject, baseUrl: string) => Ve
   };
 }
 
-function prepareGraphql(plan: GraphqlPlan): (input: JsonObject, baseUrl: string) => VendorRequest {
+function prepareGraphql(plan: GraphqlPlan): (accepted: Accepted, baseUrl: string) => VendorRequest {
   const endpointOf = perBaseUrl((base) => (plan.origin ?? base.origin) + plan.base + base.search);
-  return (input, baseUrl) => ({
+  return ({ input }, baseUrl) => ({
     method: 'POST',
     url: new URL(endpointOf(baseUrl)),
     headers: { accept: 'application/json', 'content-type': 'application/json' },
@@ -117,43 +119,15 @@ function prepareGraphql(plan: GraphqlPlan): (input: JsonObject, baseUrl: string)
   });
 }
 
-/** Takes a renamed input by the vendor's own name too, and `null` for a parameter as "left out", as some models write it. */
-function tidier({ properties }: InputSchema, plan: Operation['plan']): (input: JsonObject) => JsonObject {
-  if (plan.kind !== 'http') return (input) => input;
-  const aliases = Object.entries(plan.renamed ?? {}).filter(([, name]) => !Object.hasOwn(properties, name));
-  const neverNull = Object.keys(plan.parameters).filter((name) => {
-    const schema = properties[name];
-    return !schema?.type || !fitsType(schema, null);
-  });
-  // A body that takes any fields is offered as `body`, but its fields may come flat like any other's.
-  const gathers =
-    plan.body?.whole && plan.body.required && properties.body?.type === 'object' && !properties.body.properties;
-  return (given) => {
-    let input = given;
-    for (const [safe, name] of aliases) {
-      if (own(input, name) === undefined || own(input, safe) !== undefined) continue;
-      input = { ...input, [name]: undefined, [safe]: input[name] };
-    }
-    for (const name of neverNull) if (input[name] === null) input = { ...input, [name]: undefined };
-    if (!gathers || input.body !== undefined) return input;
-    const { flat, known = [] } = Object.groupBy(Object.entries(input), ([name, value]) =>
-      value === undefined || own(properties, name) ? 'known' : 'flat',
-    );
-    return flat ? { ...Object.fromEntries(known), body: Object.fromEntries(flat) } : input;
-  };
-}
-
 /** Does once, for a version of a tool, all that does not depend on the input. */
 export function prepare({ plan, inputSchema }: Pick<Operation, 'plan' | 'inputSchema'>): Build {
   const build = plan.kind === 'http' ? prepareHttp(plan) : prepareGraphql(plan);
-  const tidy = tidier(inputSchema, plan);
-  // A misspelt input is refused rather than dropped, unless the body takes any field.
-  const schema = { additionalProperties: false, ...inputSchema };
+  const accept = acceptor({ plan, inputSchema });
   return (given, baseUrl) => {
     const input = given ?? {};
     if (!isObject(input)) throw invalidInput('The input must be an object of named fields');
     try {
-      return build(validate(schema, tidy(input)), baseUrl);
+      return build(accept(input), baseUrl);
     } catch (error) {
       throw error instanceof URIError ? invalidInput('The input holds half of a Unicode character') : error;
     }

@@ -83,7 +83,7 @@ function choose(content: JsonObject, shapes: Shapes) {
 
 function fieldPlans(
   media: JsonObject,
-  fields: [string, unknown][],
+  fields: (readonly [string, unknown])[],
   multipart: boolean,
   shapes: Shapes,
 ): BodyPlan['fields'] {

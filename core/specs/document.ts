@@ -22,6 +22,17 @@ export async function fetchText(send: Send, url: URL, request?: Partial<Outgoing
   return { url: reply.url ?? url, status: reply.status, text: new TextDecoder().decode(reply.body) };
 }
 
+/** How many nodes a document has with its anchors written out. A few lines of them can stand for billions. */
+function nodesIn(node: unknown, counted = new Map<object, number>()): number {
+  if (typeof node !== 'object' || node === null) return 1;
+  let count = counted.get(node);
+  if (count !== undefined) return count;
+  counted.set(node, 1);
+  count = Object.values(node).reduce<number>((sum, child) => sum + nodesIn(child, counted), 1);
+  counted.set(node, count);
+  return count;
+}
+
 /** JSON or YAML, whatever its content type said. `what` names it in a refusal. */
 export async function parseDocument(source: string, what: string): Promise<unknown> {
   const text = source.replace(/^\uFEFF/, '');
@@ -44,11 +55,17 @@ export async function parseDocument(source: string, what: string): Promise<unkno
   const { load, CORE_SCHEMA, mergeTag } = await import('js-yaml');
   try {
     // The core schema leaves an unquoted date as text.
-    return load(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true, maxTotalMergeKeys: text.length + 10_000 });
+    const document = load(text, {
+      schema: CORE_SCHEMA.withTags(mergeTag),
+      json: true,
+      maxTotalMergeKeys: text.length + 10_000,
+    });
+    if (nodesIn(document) <= limits.specs.yamlNodes) return document;
   } catch (error) {
     const fault = messageOf(jsonFault ?? error).split('\n')[0];
     throw unreadable(
       `${what} is not valid ${jsonFault ? 'JSON' : 'JSON or YAML'}: ${fault}. Correct it and try again.`,
     );
   }
+  throw unreadable(`${what} grows past ${limits.specs.yamlNodes} nodes through its anchors. Use $ref instead.`);
 }

@@ -88,7 +88,7 @@ function schemaOf(source: string | JsonObject): GraphQLSchema {
 }
 
 /** A tool for each query and mutation of a schema, given as SDL or as the data of an introspection. */
-export function compileGraphql(source: string | JsonObject, endpoint: URL, context: SpecContext): Compiled {
+export function compileGraphql(source: string | JsonObject, endpoint: URL, context: SpecContext): Promise<Compiled> {
   const schema = schemaOf(source);
   const nodes = new InputNodes();
   const shapes = new Shapes({ target: () => undefined });

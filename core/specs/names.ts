@@ -18,12 +18,12 @@ function nameOfKey(key: string): string {
   );
 }
 
-/** Without the path and method that FastAPI and Springfox append to a function's name. */
+/** Without what FastAPI, Springfox and go-swagger append to a function's name. */
 function nameOfId({ key, operationId = '' }: Nameable): string {
   const [method = '', path = ''] = key.split(' ');
   const appended = `${path.replace(/\W/g, '_')}_${method.toLowerCase()}`;
   const id = operationId.endsWith(appended) ? operationId.slice(0, -appended.length) : operationId;
-  const name = snake(id.replace(/Using(GET|POST|PUT|PATCH|DELETE)(_\d+)?$/, ''));
+  const name = snake(id.replace(/Using(GET|POST|PUT|PATCH|DELETE)(_\d+)?$|(?<=^[A-Z]\w{3,80})Params$/, ''));
   return /[a-z]{2}/.test(name) ? name : nameOfKey(key);
 }
 

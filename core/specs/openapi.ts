@@ -177,7 +177,12 @@ class Compiler {
 }
 
 /** Every operation of an OpenAPI 2.0, 3.0 or 3.1 document. One that is broken costs only itself. */
-export function compileOpenapi(root: JsonObject, references: References, context: SpecContext, url?: URL): Compiled {
+export function compileOpenapi(
+  root: JsonObject,
+  references: References,
+  context: SpecContext,
+  url?: URL,
+): Promise<Compiled> {
   const compiler = new Compiler(root, references, context, url);
   const paths = Object.entries(references.follow(root.paths)).filter(([path]) => !path.startsWith('x-'));
   const sources = paths.flatMap(([written, node]) => {

@@ -63,14 +63,14 @@ async function compile(source: Source, context: SpecContext, send: Send) {
     const { compileGraphql } = await import('./graphql.ts');
     const base = new URL(context.baseUrl);
     const endpoint = source.endpoint ?? (base.pathname === '/' ? new URL('/graphql', base) : base);
-    return { title: 'GraphQL', texts: [], ...compileGraphql(source.schema, endpoint, context) };
+    return { title: 'GraphQL', texts: [], ...(await compileGraphql(source.schema, endpoint, context)) };
   }
   const references = new References(source.root);
   await references.load(source.text, source.url, send);
   return {
     title: brief(objectIn(source.root.info).title, limits.specs.summary),
     texts: [...references.texts].sort().map(([, text]) => text),
-    ...compileOpenapi(source.root, references, context, source.url),
+    ...(await compileOpenapi(source.root, references, context, source.url)),
   };
 }
 

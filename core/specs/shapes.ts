@@ -22,6 +22,8 @@ export interface Shape {
   dangling?: string;
 }
 
+type Fields = readonly (readonly [name: string, node: unknown])[];
+
 const ANY: Shape = { keywords: {} };
 
 const TYPES = new Map<string, JsonType>([
@@ -95,6 +97,7 @@ const isNull = ({ types, enum: values }: Shape) => types?.length === 0 || values
 export class Shapes {
   readonly #references: Pick<References, 'target'>;
   readonly #shapes = new Map<object, Shape>();
+  readonly #writable = new Map<JsonObject, Fields>();
 
   constructor(references: Pick<References, 'target'>) {
     this.#references = references;
@@ -116,10 +119,15 @@ export class Shapes {
   }
 
   /** Fields that a request may hold. */
-  writable({ properties }: Shape): [name: string, node: unknown][] {
-    return Object.entries(properties ?? {}).filter(
-      ([name, node]) => name !== '__proto__' && this.of(node).keywords.readOnly !== true,
-    );
+  writable({ properties }: Shape): Fields {
+    if (!properties) return [];
+    const fields =
+      this.#writable.get(properties) ??
+      Object.entries(properties).filter(
+        ([name, node]) => name !== '__proto__' && this.of(node).keywords.readOnly !== true,
+      );
+    this.#writable.set(properties, fields);
+    return fields;
   }
 
   /** Also as draft 3 said it, on the field. */

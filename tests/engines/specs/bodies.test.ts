@@ -151,6 +151,14 @@ test('a refusal names every field at fault, and a misspelt field is never droppe
   );
 });
 
+test('a field that the spec leaves out can be sent on purpose, under body', async () => {
+  const tool = await toolOf('POST /search', takes(object({ q: text }, ['q'])));
+  expect(() => tool.build({ q: 'a', limit: 1 })).toThrow('can go under "body"');
+  expect(await jsonSent(tool, { q: 'a', body: { limit: 1 } })).toEqual({ q: 'a', limit: 1 });
+  expect(await jsonSent(tool, { body: { q: 'a' } })).toEqual({ q: 'a' });
+  expect(() => tool.build({ q: 'a', body: { q: 'b' } })).toThrow('q is given twice');
+});
+
 test('a pattern is enforced, one that backtracks ends, and one that JavaScript cannot compile is dropped', async () => {
   const matching = (pattern) => ({ ...text, pattern });
   const tool = await toolOf(

@@ -122,6 +122,13 @@ test.each([
   await expect(connect({ specUrl: '/spec' })).rejects.toThrow(message);
 });
 
+test('YAML whose anchors stand for billions of nodes is refused', async () => {
+  const levels = Array.from({ length: 40 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`);
+  await expect(connect({ text: ['a0: &a0 [3]', ...levels, 'openapi: *a40'].join('\n') })).rejects.toThrow(
+    'through its anchors',
+  );
+});
+
 test('names are readable, unique, short enough, and hold when the spec is reordered', async () => {
   const long = 'listEveryRepositoryThatTheSignedInUserHasStarredOrWatchedInTheLastNinetyDaysSortedByTheirName';
   const paths = Object.entries({
