@@ -8,5 +8,5 @@ export default defineConfig({
   // Nothing is inlined, as the content security policy admits no data: address.
   build: { emptyOutDir: true, reportCompressedSize: false, assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
   // These are development dependencies, so an installed Graft has only the bundle's copy.
-  ssr: { noExternal: ['lucide-react', 'diff', /codemirror/] },
+  ssr: { noExternal: ['lucide-react', 'diff', 'bowser', /codemirror/] },
 });

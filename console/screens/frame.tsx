@@ -21,9 +21,9 @@ export const loader = load(async ({ graft, door }): Promise<Session> => {
 
 /** Each screen of the sidebar, and the first segments of the addresses that belong to it. */
 const screens = [
-  { label: 'Agents', icon: Bot, paths: ['agents', 'jobs'] },
+  { label: 'Agents', icon: Bot, paths: ['agents'] },
   { label: 'Pending actions', icon: Inbox, paths: ['actions', 'conflicts'] },
-  { label: 'Connections', icon: Plug, paths: ['connections', 'tools'] },
+  { label: 'Connections', icon: Plug, paths: ['connections', 'tools', 'jobs'] },
   { label: 'Copies', icon: GitFork, paths: ['copies', 'syncs'] },
   { label: 'Settings', icon: Settings, paths: ['settings'] },
 ];

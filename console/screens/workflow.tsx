@@ -1,10 +1,11 @@
-import { Check, CircleAlert, Clock, LoaderCircle, Workflow } from 'lucide-react';
+import { Check, CircleAlert, Clock, Dot, LoaderCircle, Workflow } from 'lucide-react';
 import { ButtonLink } from '../ui/button.tsx';
 import { Section } from '../ui/page.tsx';
 import { Time } from '../ui/time.tsx';
 import { useSession } from './session.ts';
 
 const marks = {
+  past: <Dot className="size-4 stroke-[5] text-muted" />,
   done: <Check className="size-4 text-good" />,
   running: <LoaderCircle className="size-4 animate-spin text-info" />,
   waiting: <Clock className="size-4 text-warn" />,
@@ -38,7 +39,7 @@ export function Steps({ steps, last, workflowId }: StepsProps) {
       <ol aria-live="polite" className="card divide-y">
         {shown.map(({ text, at }, index) => (
           <li key={index} className="flex gap-3 px-4 py-2.5">
-            <span className="mt-0.5">{marks[index === shown.length - 1 ? last : 'done']}</span>
+            <span className="mt-0.5">{marks[index === shown.length - 1 ? last : 'past']}</span>
             <span className="min-w-0 flex-1">{text}</span>
             <span aria-live="off">{at && <Time at={at} />}</span>
           </li>

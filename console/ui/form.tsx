@@ -9,10 +9,11 @@ import {
   useId,
   useRef,
 } from 'react';
-import { useActionData, useFetcher } from 'react-router';
+import { useActionData, useFetcher, useLocation } from 'react-router';
 import type { Outcome } from '../door/outcome.ts';
 import { Button, type ButtonProps } from './button.tsx';
 import { Notice } from './notice.tsx';
+import { Outside } from './page.tsx';
 
 const FormState = createContext<{ outcome?: Outcome; sent?: FormData }>({});
 
@@ -94,10 +95,16 @@ export function Submit({ tone = 'primary', icon, className = '', ...rest }: Butt
 /** Why the form was refused, unless its fields say so already. */
 export function Refused() {
   const outcome = useOutcome();
+  const signingIn = useLocation().pathname === '/sign-in';
   if (!outcome?.refusal || outcome.placed) return null;
   return (
     <Notice tone="bad" role="alert">
       {outcome.refusal.message}
+      {outcome.refusal.error === 'unauthenticated' && !signingIn && (
+        <p>
+          <Outside href="/sign-in">Sign in in a new tab</Outside>, then send this again.
+        </p>
+      )}
     </Notice>
   );
 }

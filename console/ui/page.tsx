@@ -109,8 +109,8 @@ export function Facts({ of }: { of: [label: string, value: ReactNode][] }) {
     <dl className="grid grid-cols-1 gap-x-6 sm:grid-cols-[minmax(7rem,max-content)_minmax(0,1fr)] sm:gap-y-2">
       {of
         .filter(([, value]) => value)
-        .map(([label, value]) => (
-          <div key={label} className="max-sm:not-first:mt-2.5 sm:contents">
+        .map(([label, value], at) => (
+          <div key={at} className="max-sm:not-first:mt-2.5 sm:contents">
             <dt className="text-muted max-sm:text-xs">{label}</dt>
             <dd className="whitespace-pre-line">{value}</dd>
           </div>

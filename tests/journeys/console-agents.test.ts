@@ -73,7 +73,8 @@ test('by keyboard alone, a new person signs up, makes an agent and copies a toke
 test('on a phone, a handoff link leads through sign-in to a write, which shows as text and is allowed once', async () => {
   const { person, agent, vendor, acquire } = await withNotes(graft);
   await acquire({ operation: 'createNote' });
-  const { url } = await agent.call('notes__create_note', { title: markup });
+  const title = `${markup}\u202e`;
+  const { url } = await agent.call('notes__create_note', { title });
   const page = await browser.open(graft, undefined, { viewport: { width: 390, height: 800 }, colorScheme: 'dark' });
   await page.goto(url);
   await fill(page, { Email: person.email, Password: 'not the password' });
@@ -82,12 +83,12 @@ test('on a phone, a handoff link leads through sign-in to a write, which shows a
   await signInOn(page, person);
 
   expect(page.url()).toBe(url);
-  expect(await block(page, 'The exact request')).toContain(JSON.stringify({ title: markup }));
+  expect(await block(page, 'The exact request')).toContain(`{"title":"${markup}\\u{202e}"}`);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   expect(await accessibilityFaults(page)).toEqual([]);
   await press(page, 'Allow once');
   await see(page, 'This action has been answered: Allow once.');
-  await agent.call('notes__create_note', { title: markup });
+  await agent.call('notes__create_note', { title });
   expect(vendor.writes()).toHaveLength(1);
 });
 

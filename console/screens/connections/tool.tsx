@@ -1,8 +1,11 @@
 import { createTwoFilesPatch, OMIT_HEADERS } from 'diff';
 import { Link, useLoaderData } from 'react-router';
-import { type Author, getTool, updateTool } from '../../../proto/toolbox.ts';
+import { listAgents } from '../../../proto/agents.ts';
+import { type Author, getTool, setPromoted, updateTool } from '../../../proto/toolbox.ts';
 import { intents, load } from '../../door/graft.server.ts';
 import { Code, Difference } from '../../ui/code.tsx';
+import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
+import { Select } from '../../ui/fields.tsx';
 import { ActionButton } from '../../ui/form.tsx';
 import { Badge, Notice } from '../../ui/notice.tsx';
 import { Card, Facts, Page, Section } from '../../ui/page.tsx';
@@ -17,6 +20,8 @@ const maxEditLength = 1000;
 
 export const loader = load(async ({ graft, params: { id }, query }) => {
   const { versions, ...tool } = await graft.call(getTool, { id });
+  const { items } = await graft.call(listAgents, {});
+  const agents = items.filter(({ scope, revokedAt }) => !revokedAt && scope.includes(tool.connectionId));
   const at = versions.findIndex(({ version }) => version === Number(query.version ?? tool.version));
   const [shown, previous] = versions.slice(Math.max(at, 0));
   const options = { maxEditLength, headerOptions: OMIT_HEADERS };
@@ -24,6 +29,7 @@ export const loader = load(async ({ graft, params: { id }, query }) => {
     shown && previous && createTwoFilesPatch('', '', `${previous.source}\n`, `${shown.source}\n`, '', '', options);
   return {
     tool,
+    agents: Object.fromEntries(agents.map(({ id, name }) => [id, name])),
     shown,
     difference: previous && patch?.trim() ? { from: previous.version, text: patch.trimEnd() } : undefined,
     versions: versions.map(({ source: _, ...version }) => version),
@@ -31,6 +37,10 @@ export const loader = load(async ({ graft, params: { id }, query }) => {
 });
 
 export const action = intents({
+  async promote({ graft, form, params }) {
+    await graft.call(setPromoted, { id: form.text('agentId'), toolId: params.id, promoted: true });
+    return "It is in that agent's tool list now.";
+  },
   async retire({ graft, params: { id } }) {
     await graft.call(updateTool, { id, retired: true });
     return 'Tool retired.';
@@ -48,16 +58,30 @@ export const action = intents({
 const authors: Record<Author, string> = { compiler: 'The compiler', model: "Graft's model", agent: 'An agent' };
 
 export default function Tool() {
-  const { tool, shown, difference, versions } = useLoaderData<typeof loader>();
+  const { tool, agents, shown, difference, versions } = useLoaderData<typeof loader>();
   return (
     <Page
       title={tool.tool}
       back={{ to: `/connections/${tool.connectionId}`, label: tool.vendor }}
       badge={<EffectBadge of={tool.effect} />}
       actions={
-        <ActionButton intent={tool.retiredAt ? 'restore' : 'retire'} tone={tool.retiredAt ? 'plain' : 'danger'}>
-          {tool.retiredAt ? 'Bring back' : 'Retire tool'}
-        </ActionButton>
+        <>
+          {!tool.retiredAt && Object.keys(agents).length > 0 && (
+            <DialogButton label="Promote" title={`Promote ${tool.tool}`}>
+              <DialogForm intent="promote" submit="Promote">
+                <Select
+                  name="agentId"
+                  label="Agent"
+                  options={agents}
+                  hint={`Those with ${tool.vendor} in their scope.`}
+                />
+              </DialogForm>
+            </DialogButton>
+          )}
+          <ActionButton intent={tool.retiredAt ? 'restore' : 'retire'} tone={tool.retiredAt ? 'plain' : 'danger'}>
+            {tool.retiredAt ? 'Bring back' : 'Retire tool'}
+          </ActionButton>
+        </>
       }
     >
       {tool.retiredAt && <Notice tone="neutral">This tool is retired: no agent can list or run it.</Notice>}

@@ -94,12 +94,12 @@ export default function Job() {
       }
     >
       {job.status === 'failed' && <Notice tone="bad">{job.message}</Notice>}
-      {job.status === 'needs_input' && (
+      {job.status === 'needs_input' && !job.candidates?.length && (
         <Notice tone="warn">Waiting for the agent, which was told: {job.message}</Notice>
       )}
       <Steps steps={job.progress.map((text) => ({ text }))} last={lastStep[job.status]} workflowId={job.workflowId} />
       {!!job.candidates?.length && (
-        <Section title="Candidates" lead="No operation was a clear match, so the agent chooses.">
+        <Section title="Candidates" lead="The agent has been asked to choose one, or to say more.">
           <Table
             label="Candidates"
             rows={job.candidates}

@@ -1,3 +1,4 @@
+import Bowser from 'bowser';
 import { useLoaderData } from 'react-router';
 import { changePassword, endSession, listSessions } from '../../../proto/persons.ts';
 import { intents, load } from '../../door/graft.server.ts';
@@ -12,7 +13,15 @@ import { useSession } from '../session.ts';
 
 export { clientAction } from '../../door/outcome.ts';
 
-export const loader = load(({ graft }) => graft.call(listSessions, {}));
+function nameOf(userAgent: string): string {
+  const { browser, os } = Bowser.parse(userAgent || 'Unknown');
+  return browser.name && os.name ? `${browser.name} on ${os.name}` : userAgent;
+}
+
+export const loader = load(async ({ graft }) => {
+  const { items } = await graft.call(listSessions, {});
+  return { items: items.map((session) => ({ ...session, browser: nameOf(session.browser) })) };
+});
 
 export const action = intents({
   async password({ graft, form }) {
