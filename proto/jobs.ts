@@ -27,6 +27,8 @@ export const moduleFailure = z.object({
   message: z.string(),
   diagnostics: z.array(z.object({ message: z.string(), line: z.number().optional(), text: z.string().optional() })),
   logs: z.array(z.string()).optional(),
+  /** The start of the last reply that it got. */
+  lastReply: z.string().optional(),
 });
 export type ModuleFailure = z.infer<typeof moduleFailure>;
 
@@ -46,6 +48,7 @@ export const jobReport = z.object({
   module: z.string().optional(),
   diagnostics: moduleFailure.shape.diagnostics.optional(),
   logs: moduleFailure.shape.logs,
+  lastReply: moduleFailure.shape.lastReply,
   result: jobResult.optional(),
 });
 export type JobReport = z.infer<typeof jobReport>;

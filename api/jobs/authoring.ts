@@ -80,6 +80,7 @@ export class Authoring {
       module: (byModel && module) || undefined,
       diagnostics: failure?.diagnostics,
       logs: failure?.logs,
+      lastReply: failure?.lastReply,
     };
     const handed = { ...notes, docs: docs && { ...docs, handed: true } };
     await this.records.record(

@@ -7,6 +7,8 @@ import { Sandbox } from '../../core/calls/sandbox/sandbox.ts';
 import type { Reply } from '../../core/egress/exchange.ts';
 import type { ShownRequest } from '../../proto/actions.ts';
 import type { Effect } from '../../proto/capability.ts';
+import { isRefusal, Refusal } from '../../proto/errors.ts';
+import { limits } from '../../proto/limits.ts';
 import { type Connection, Spec, SpecOperation } from '../connections/entities.ts';
 import type { VendorLine } from '../connections/vendors.ts';
 import { Database } from '../database/database.ts';
@@ -70,18 +72,24 @@ export class Modules implements OnApplicationShutdown {
 
   /** Runs a module up to its first write, or with `holdReads` up to its first request, which is not sent. */
   async trial(ground: Ground, code: Code, input: object, { holdReads = false } = {}): Promise<Trial> {
-    let last: Promise<Reply> | undefined;
+    let last: { request: VendorRequest; reply: Promise<Reply> } | undefined;
     const send = (request: VendorRequest, { effect }: Classified) => {
       if (holdReads || effect !== 'read') throw new Held({ ended: 'held', effect, request: showRequest(request) });
-      last = ground.vendor.send(request, effect);
-      return last;
+      last = { request, reply: ground.vendor.send(request, effect) };
+      return last.reply;
     };
     try {
       const result = await this.run(ground, code, JSON.stringify(input), new Journal(), send);
-      return { ended: 'returned', ...result, lastReply: await last };
+      return { ended: 'returned', ...result, lastReply: await last?.reply };
     } catch (error) {
       if (error instanceof Held) return error.trial;
-      throw error;
+      if (!isRefusal(error, 'module_failed') || !last) throw error;
+      // Most failures are a wrong guess at an address or at a reply's shape, which the author cannot see otherwise.
+      const { status, body } = await last.reply;
+      const { method, url } = last.request;
+      const start = body.subarray(0, limits.calls.vendorMessage).toString();
+      const lastReply = `${method} ${url.pathname} answered ${status}: ${start}${body.length > limits.calls.vendorMessage ? '…' : ''}`;
+      throw new Refusal(error.code, error.message, { ...error.details, lastReply });
     }
   }
 

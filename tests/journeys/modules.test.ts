@@ -57,8 +57,14 @@ describe('a module that the agent writes', () => {
     expect([job.contract, job.docs]).toEqual([expect.stringContaining('export default'), expect.any(String)]);
     const attempt = (module: string, example?) => agent.call('acquire_continue', { jobId: job.jobId, module, example });
 
-    const threw = await attempt('export default async () => {\n  console.log("\\0here");\n  null.title;\n}');
-    expect(threw).toMatchObject({ diagnostics: [{ line: 3 }], logs: ['\0here'] });
+    const threw = await attempt(
+      'export default async () => {\n  console.log("\\0here");\n  (await (await fetch("/labels")).json()).items.sort();\n}',
+    );
+    expect(threw).toMatchObject({
+      diagnostics: [{ line: 3 }],
+      logs: ['\0here'],
+      lastReply: 'GET /labels answered 200: ["red"]',
+    });
     expect((await attempt(`export default async () => (await fetch('/broken')).json()`)).message).toContain(
       'Out of order',
     );

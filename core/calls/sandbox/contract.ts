@@ -16,7 +16,7 @@ export default async function (input) {
 }
 
 - fetch takes a path below the base URL, or a full URL on the connection's hosts. Graft adds the credential.
-- No imports, Node or DOM. There are URL, URLSearchParams, Headers, FormData, TextEncoder, TextDecoder, atob, btoa, setTimeout, crypto.randomUUID and console.
+- No imports, Node, DOM or Intl. There are URL, URLSearchParams, Headers, FormData, TextEncoder, TextDecoder, atob, btoa, setTimeout, crypto.randomUUID and console.
 - Return JSON, and only what the goal needs. Throw on a failure. Integers past 2^53 arrive as BigInt.
 - Use GET wherever the API allows: other methods count as writes, which a person must approve.
 - The proof runs it on the example. Reads are sent; the first write is shown, not sent. A tool whose proof only read can never write.

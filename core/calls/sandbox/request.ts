@@ -31,8 +31,9 @@ const asked = z.object({
   multipart: pairs.optional(),
 });
 
-/** The transport's own, which `fetch` ignores too. */
-const RESERVED = /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|te|trailer|proxy-.*)$/;
+/** The transport's own, which `fetch` ignores too. A reply in an encoding of the module's choice could pass the mask. */
+const RESERVED =
+  /^(host|accept-encoding|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|te|trailer|proxy-.*)$/;
 
 const invalid = (why: string) => new Refusal('module_failed', `The module made a request that cannot be sent: ${why}.`);
 

@@ -64,6 +64,9 @@ export class Sandbox {
     const fetch = () =>
       Promise.reject(moduleFailed([{ message: 'Call fetch inside `export default async function (input) { … }`.' }]));
     const { json } = await this.#perform('describe', { ...module, fetch });
+    if (json.length > limits.request.textLength) {
+      throw moduleFailed([{ message: `Its exports are over ${limits.request.textLength} characters. Export less.` }]);
+    }
     const parsed = declarations.safeParse(JSON.parse(json));
     if (parsed.success) return parsed.data;
     throw moduleFailed(

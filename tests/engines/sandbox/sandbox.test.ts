@@ -86,6 +86,12 @@ describe('what an author would naturally write', () => {
     expect(data).toEqual([false, 404, 'Not Found', '7', '\0é', [0, 0xc3, 0xa9]]);
   });
 
+  test('a reply that is not JSON is quoted, at the line that read it', async () => {
+    const fetch = async () => replyOf('<h1>Gone</h1>', 404);
+    const { message } = await failure(`const reply = await fetch('/x');\nawait reply.json()`, { fetch });
+    expect(message).toContain('Line 2: SyntaxError: The reply (404) is not JSON: "<h1>Gone</h1>"');
+  });
+
   test('long integers keep their digits, in input, replies, requests and results', async () => {
     const source = `const { id } = await (await fetch('/x')).json();
       await fetch('/x/' + id, { method: 'POST', body: JSON.stringify(input) }); return { id }`;

@@ -63,7 +63,13 @@ export function runtime(bridge: (json: string) => string, mark: string, parts: P
       get headers() {
         return new Headers(call<Record<string, string>>('headers', id));
       },
-      json: async () => exact(ask('json', id)),
+      async json() {
+        try {
+          return exact(ask('json', id));
+        } catch {
+          throw new SyntaxError(`The reply (${status}) is not JSON: "${call<string>('text', id).slice(0, 200)}"`);
+        }
+      },
       text: async () => call('text', id),
       bytes,
       arrayBuffer: async () => (await bytes()).buffer,
