@@ -14,6 +14,7 @@ import {
 import { type Input, permissions } from '../../proto/capability.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
+import { countUses } from '../../proto/uses.ts';
 import { Actions } from '../actions/actions.ts';
 import { containing, onePage } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
@@ -119,6 +120,12 @@ export class Agents {
   @Serves(getAgent)
   async get(person: PersonActor, { id }: Input<typeof getAgent>) {
     return this.view(await this.owned(person, id));
+  }
+
+  @Serves(countUses)
+  async countUses(person: PersonActor, { id }: Input<typeof countUses>) {
+    await this.owned(person, id);
+    return { items: await this.uses.daily(id) };
   }
 
   @Serves(updateAgent)

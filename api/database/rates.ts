@@ -11,8 +11,9 @@ export const countInWindows = (rows: string): string => `
     resets_at = case when held.resets_at > now() then held.resets_at else excluded.resets_at end
   returning key, count, ceil(extract(epoch from resets_at - now()))::int as wait`;
 
+/** `own` tells Graft's limits from a forge's or a model's, which are passed on under the same code. */
 export const rateLimited = (what: string, retryAfter: number): Refusal =>
-  new Refusal('rate_limited', `${what}. Try again in ${retryAfter} s.`, { retryAfter });
+  new Refusal('rate_limited', `${what}. Try again in ${retryAfter} s.`, { retryAfter, own: true });
 
 const COUNT_ONE = countInWindows("values ($1, 1, now() + $2 * interval '1 ms')");
 

@@ -76,7 +76,7 @@ export class McpDoor {
       sendJson(response, 200, plainReply(call, await this.tools.call(actor, call.name, call.input), false));
     } catch (error) {
       const refusal = asRefusal(error);
-      if (refusal.code === 'rate_limited') throw refusal;
+      if (refusal.code === 'rate_limited' && refusal.details.own) throw refusal;
       sendJson(response, 200, plainReply(call, refusal, true));
     }
   }

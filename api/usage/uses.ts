@@ -2,7 +2,7 @@ import { defineEntity, p } from '@mikro-orm/core';
 import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import type { Input, Output } from '../../proto/capability.ts';
 import { limits } from '../../proto/limits.ts';
-import { countUses, type Door, listUses } from '../../proto/uses.ts';
+import { type countUses, type Door, listUses } from '../../proto/uses.ts';
 import { batched } from '../database/batched.ts';
 import { table } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
@@ -81,19 +81,18 @@ export class Uses implements BeforeApplicationShutdown {
     };
   }
 
-  @Serves(countUses)
-  async count({ personId }: PersonActor, { id }: Input<typeof countUses>) {
-    const items = await this.db.em.execute<Output<typeof countUses>['items']>(
+  /** An agent's calls and errors on each of the last 14 days. */
+  daily(agentId: string) {
+    return this.db.em.execute<Output<typeof countUses>['items']>(
       `select to_char(day, 'YYYY-MM-DD') as day, calls::int, errors::int
        from generate_series(13, 0, -1) as ago,
          lateral (select date_trunc('day', now() at time zone 'utc') - ago * interval '1 day' as day) as days,
          lateral (select count(*) as calls, count(*) filter (where result <> 'ok') as errors from "use"
-           where agent_id = ? and person_id = ?
+           where agent_id = ?
              and at >= day at time zone 'utc' and at < (day + interval '1 day') at time zone 'utc') as counts
        order by ago desc`,
-      [id, personId],
+      [agentId],
     );
-    return { items };
   }
 
   /** When each of these agents last called. */
