@@ -6,7 +6,7 @@ import { agentColumn } from '../agents/entities.ts';
 import { connectionColumn } from '../connections/entities.ts';
 import { idColumn, nowColumn, table, verbatimJson } from '../database/columns.ts';
 import { personColumn } from '../persons/entities.ts';
-import type { Definition } from '../toolbox/definition.ts';
+import type { Definition } from '../toolbox/entities.ts';
 
 /** The tool that a job has built, and how far it is proven. */
 export interface Draft {

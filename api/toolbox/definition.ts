@@ -1,12 +1,7 @@
-import type { Module } from '../../core/specs/module.ts';
-import type { Operation } from '../../core/specs/operation.ts';
 import type { Effect } from '../../proto/capability.ts';
 import type { ToolView } from '../../proto/toolbox.ts';
 import type { Connection } from '../connections/entities.ts';
-import type { Tool } from './entities.ts';
-
-/** One version of a tool: all that it takes to run it. */
-export type Definition = { kind: 'compiled'; operation: Operation } | { kind: 'module'; module: Module };
+import type { Definition, Tool } from './entities.ts';
 
 /** What lists show of a definition. */
 export function outsideOf(definition: Definition) {

@@ -1,4 +1,6 @@
 import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import type { Module } from '../../core/specs/module.ts';
+import type { Operation } from '../../core/specs/operation.ts';
 import type { Choice } from '../../proto/actions.ts';
 import type { Effect } from '../../proto/capability.ts';
 import type { Author, Cause, Proof } from '../../proto/toolbox.ts';
@@ -6,7 +8,9 @@ import { agentColumn } from '../agents/entities.ts';
 import { connectionColumn } from '../connections/entities.ts';
 import { idColumn, nowColumn, ownedBy, table, verbatimJson } from '../database/columns.ts';
 import { personColumn } from '../persons/entities.ts';
-import type { Definition } from './definition.ts';
+
+/** One version of a tool: all that it takes to run it. */
+export type Definition = { kind: 'compiled'; operation: Operation } | { kind: 'module'; module: Module };
 
 /** A tool, with what lists show of the version in use. */
 export const Tool = table(
