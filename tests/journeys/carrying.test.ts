@@ -3,31 +3,44 @@ import { rm } from 'node:fs/promises';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { expect, inject, onTestFinished, test } from 'vitest';
-import { allow } from '../support/callers.ts';
+import { beforeAll, expect, inject, onTestFinished, test } from 'vitest';
+import { adminOf, allow } from '../support/callers.ts';
 import { divergeFrom, giteaFork, library, outcomesOf, RESOLVED } from '../support/forks.ts';
 import { startGraft } from '../support/graft.ts';
+import { MODEL_KEY, startModel } from '../support/model.ts';
 
 const [graft, gitea] = [inject('graft'), inject('gitea')];
 
 const CARRIED = ['Add a note of ours: kept', 'Say what it retries: dropped', 'Pin the cap to 30 seconds: rewritten'];
 
+/** A Graft to kill, whose operator has a model. */
+let own: Awaited<ReturnType<typeof startGraft>>;
+beforeAll(async () => {
+  const model = await startModel(() => `\`\`\`\n${RESOLVED}\`\`\`\n`);
+  const operator = {
+    GRAFT_MODEL_PROVIDER: 'anthropic',
+    GRAFT_MODEL_KEY: MODEL_KEY,
+    GRAFT_MODEL_URL: model.settings.baseUrl,
+  };
+  own = await startGraft({ env: { GRAFT_ALLOW_HOSTS: gitea.host, ...operator } });
+  return () => Promise.all([own.stop(), model.stop()]);
+});
+
 test('an agent carries a fork through a conflict and two kills to one pull request that fast-forwards', async () => {
-  const own = await startGraft({ env: { GRAFT_ALLOW_HOSTS: gitea.host } });
-  onTestFinished(() => own.stop());
   const slowTests = { 'test.js': `${library['test.js']}setTimeout(() => {}, 1500);\n` };
   const { agent, fork, settled, pullRequests, merge } = await giteaFork(own, gitea, slowTests);
   divergeFrom(fork);
   /** The next worker has none of this one's disk. */
-  const kill = async () => {
+  const kill = async (...alsoLost: string[]) => {
     await own.crash();
-    await rm(join(own.dataDir, 'copies'), { recursive: true, force: true, maxRetries: 5 });
+    for (const name of ['copies', ...alsoLost])
+      await rm(join(own.dataDir, name), { recursive: true, force: true, maxRetries: 5 });
     await own.start();
   };
 
   const { copyId, syncId } = await agent.call('track_change', { repo: fork.repo });
   expect(await settled(copyId)).toMatchObject({ id: syncId, state: 'waiting', from: 'v1.0.0', release: 'v2.0.0' });
-  await kill();
+  await kill('temporal.db', 'temporal.db-wal', 'temporal.db-shm');
 
   const { stuck, next } = await agent.call('explain_stop', { copyId });
   expect([stuck.map(({ subject }) => subject), next.action]).toEqual([['Pin the cap to 30 seconds'], 'resolve']);
@@ -40,7 +53,9 @@ test('an agent carries a fork through a conflict and two kills to one pull reque
     reason: expect.stringContaining('Our API bans a client'),
   });
   await agent.call('submit_resolution', { id: conflicts[0].id, content: RESOLVED });
-  await expect.poll(async () => (await agent.call('status', { copyId })).copy.summary).toMatch(/Running the tests/);
+  await expect
+    .poll(async () => JSON.stringify((await agent.rest.call(`GET /syncs/${syncId}`)).steps))
+    .toContain('Running the tests');
   await kill();
 
   const sync = await settled(copyId);
@@ -60,6 +75,24 @@ test('an agent carries a fork through a conflict and two kills to one pull reque
   expect(fork.branches().main).toBe(sync.commit);
   expect(fork.read(sync, 'retry.js')).toBe(RESOLVED);
 }, 240_000);
+
+test("the Free plan has the operator's model resolve the first conflict, and stays at the next", async () => {
+  const { person, agent, fork, settled, sync, pullRequests } = await giteaFork(own, gitea);
+  await (await adminOf(own)).call(`PATCH /persons/${person.id}/plan`, { plan: 'free' });
+  divergeFrom(fork);
+  const { copyId } = await person.call('POST /copies', { repo: fork.repo, testCommand: 'node test.js' });
+  expect(outcomesOf(await settled(copyId))).toEqual(CARRIED);
+
+  fork.release('v3.0.0', { 'retry.js': 'exports.cap = 60;\n' });
+  expect(await sync(copyId)).toMatchObject({
+    state: 'stayed',
+    reason: 'plan_spent',
+    summary: expect.stringContaining('first conflict only'),
+  });
+  expect(await pullRequests()).toMatchObject([{ state: 'open' }]);
+  const { plan, spend } = await agent.call('usage');
+  expect([plan, spend.usedUsd > 0]).toEqual(['free', true]);
+});
 
 test.each(['fast-forward-only', 'merge', 'squash', 'rebase', 'rebase-merge'])(
   'after a %s merge the branch has the tested tree, and the next release carries too',

@@ -110,6 +110,32 @@ describe('a resolution', () => {
   });
 });
 
+test('one sync reports every stop, and runs again on the last answer', async () => {
+  const latin1 = (text) => Buffer.from(`café ${text}\r\n`, 'latin1');
+  const fork = plainFork(server, { 'logo.png': Buffer.of(0, 1), 'menü.txt': latin1('one') });
+  fork.change('Use our logo', { 'logo.png': Buffer.of(0, 2) });
+  fork.change('Reword the readme', { 'README.md': 'Ours.\n' });
+  fork.change('Change the menu', { 'menü.txt': latin1('ours') });
+  fork.push();
+  fork.release('v2.0.0', { 'logo.png': Buffer.of(0, 3), 'README.md': null, 'menü.txt': latin1('theirs') });
+  const { agent, copyId, settled } = await tracked(fork);
+  const { conflicts, questions } = await agent.rest.call(`GET /conflicts?copyId=${copyId}`);
+  expect([...conflicts, ...questions].map(({ path }) => path)).toEqual(['README.md', 'menü.txt', 'logo.png']);
+  expect(await agent.call('get_conflict', { id: conflicts[0].id })).toMatchObject({
+    changed: 'Ours.\n',
+    release: null,
+  });
+
+  await agent.call('answer_question', { id: questions[0].id, option: 'ours' });
+  expect(await agent.call('submit_resolution', { id: conflicts[0].id, delete: true })).toMatchObject({ remaining: 1 });
+  expect((await settled(copyId)).state).toBe('waiting');
+  await agent.rest.call(`POST /conflicts/${conflicts[1].id}/resolution`, { content: 'café both\n' });
+  const sync = await settled(copyId);
+  fork.branches();
+  expect([fork.file(sync, 'logo.png'), fork.file(sync, 'menü.txt')]).toEqual([Buffer.of(0, 2), latin1('both')]);
+  expect(outcomesOf(sync)[1]).toBe('Reword the readme: dropped');
+});
+
 describe('the tests', () => {
   test("find neither Graft's data folder nor its database", async () => {
     const { port } = new URL(running(graft).databaseUrl);
