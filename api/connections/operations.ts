@@ -1,6 +1,8 @@
 import { raw } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
+import { segmentsOf } from '../../core/calls/address.ts';
 import { prepare } from '../../core/calls/prepare.ts';
+import { Routes } from '../../core/calls/routes.ts';
 import type { Operation } from '../../core/specs/operation.ts';
 import type { SearchIndex } from '../../core/specs/search/search.ts';
 import { search } from '../../core/specs/search/search.ts';
@@ -60,6 +62,20 @@ export class Operations {
     if (reason) throw new Refusal('cannot_compile', `${name} cannot be compiled: ${reason}`);
   }
 
+  /** The operation and those that a value in its path could spell, for the classifier; nothing if there are none. */
+  async rivalsOf(
+    { id: connectionId, settings }: Connection,
+    { key, effect, plan }: Operation,
+  ): Promise<Routes | undefined> {
+    if (!key.includes('{')) return undefined;
+    const { edition } = await this.readings.of(connectionId);
+    const like = key.replace(/[\\%_]/g, '\\$&').replace(/\{[^{}]*\}/g, '%');
+    const where = { connectionId, edition, key: { $ilike: like, $ne: key } };
+    const alike = await this.db.em.find(SpecOperation, where, { fields: ['effect', 'base'] });
+    const rivals = alike.filter((other) => segmentsOf(other.key).length === segmentsOf(key).length);
+    return rivals.length > 0 ? new Routes(settings.baseUrl, [{ key, effect, base: plan.base }, ...rivals]) : undefined;
+  }
+
   @Serves(searchOperations)
   async search(person: PersonActor, { id, query }: Input<typeof searchOperations>) {
     const { reclassified } = await this.connections.owned(person, id);
@@ -99,6 +115,7 @@ export class Operations {
 
   @Serves(readSpec)
   async read(person: PersonActor, { id, text }: Input<typeof readSpec>) {
+    if (text?.includes('\0')) throw invalidField('text', 'The spec is not UTF-8 text. Save it as UTF-8 JSON or YAML.');
     await this.readings.ask(await this.connections.owned(person, id), text);
     return viewSpec(await this.readings.settled(id, limits.request.holdMs));
   }

@@ -7,6 +7,7 @@ import { showRequest } from '../../core/calls/request.ts';
 import type { Operation } from '../../core/specs/operation.ts';
 import { isRefusal, Refusal } from '../../proto/errors.ts';
 import type { Connection } from '../connections/entities.ts';
+import { Operations } from '../connections/operations.ts';
 import { Vendors } from '../connections/vendors.ts';
 import type { Draft, Job } from './entities.ts';
 import { JobApproval } from './job-approval.ts';
@@ -24,6 +25,7 @@ export class Proving {
   constructor(
     private readonly records: JobRecords,
     private readonly approval: JobApproval,
+    private readonly operations: Operations,
     private readonly vendors: Vendors,
   ) {}
 
@@ -60,7 +62,8 @@ export class Proving {
   async tryOperation(connection: Connection, operation: Operation, example: unknown, signal?: AbortSignal) {
     if (!example && operation.inputSchema.required?.length) return { proof: 'none' } satisfies Partial<Draft>;
     const request = prepare(operation)(example ?? {}, connection.settings.baseUrl);
-    const { effect } = classify(request, { operation, reclassified: connection.reclassified });
+    const routes = await this.operations.rivalsOf(connection, operation);
+    const { effect } = classify(request, { operation, routes, reclassified: connection.reclassified });
     if (effect !== 'read') return { proof: 'dry_run', request: showRequest(request) } satisfies Partial<Draft>;
     const vendor = await this.vendors.of(connection);
     readReply(await vendor.send(request, effect, { signal }), operation);

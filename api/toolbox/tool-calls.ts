@@ -4,6 +4,7 @@ import { pager } from '../../core/calls/paging.ts';
 import { type Build, prepare } from '../../core/calls/prepare.ts';
 import { type Answer, readReply } from '../../core/calls/reply.ts';
 import { showRequest } from '../../core/calls/request.ts';
+import type { Routes } from '../../core/calls/routes.ts';
 import type { Input } from '../../proto/capability.ts';
 import { isRefusal, Refusal } from '../../proto/errors.ts';
 import { type CallResult, runTool } from '../../proto/toolbox.ts';
@@ -11,6 +12,7 @@ import { awaiting } from '../actions/views.ts';
 import { Authority } from '../agents/authority.ts';
 import { Connections, requireInScope } from '../connections/connections.ts';
 import type { Connection } from '../connections/entities.ts';
+import { Operations } from '../connections/operations.ts';
 import { ConnectionRequests } from '../connections/requests.ts';
 import { Vendors } from '../connections/vendors.ts';
 import { Database } from '../database/database.ts';
@@ -28,7 +30,12 @@ import { WorkingSets } from './working-sets.ts';
 
 type Call = Input<typeof runTool>;
 type Loaded<Kind> = Extract<Definition, { kind: Kind }> & { tool: Tool; connection: Connection };
-type Compiled = Loaded<'compiled'> & { build: Build; nextPageOf: ReturnType<typeof pager>; herald?: Herald };
+type Compiled = Loaded<'compiled'> & {
+  routes?: Routes;
+  build: Build;
+  nextPageOf: ReturnType<typeof pager>;
+  herald?: Herald;
+};
 type Callable = Compiled | Loaded<'module'>;
 
 /** Runs a tool for an agent. A read touches the database only to check the token, and Temporal never. */
@@ -40,6 +47,7 @@ export class ToolCalls {
     private readonly db: Database,
     private readonly authority: Authority,
     private readonly connections: Connections,
+    private readonly operations: Operations,
     private readonly vendors: Vendors,
     private readonly toolbox: Toolbox,
     private readonly approvals: Approvals,
@@ -92,9 +100,9 @@ export class ToolCalls {
     compiled: Compiled,
     { input = {}, dryRun, select }: Call,
   ): Promise<CallResult> {
-    const { tool, connection, operation, build, nextPageOf } = compiled;
+    const { tool, connection, operation, routes, build, nextPageOf } = compiled;
     const request = build(input, connection.settings.baseUrl);
-    const classified = classify(request, { operation, reclassified: connection.reclassified });
+    const classified = classify(request, { operation, routes, reclassified: connection.reclassified });
     const { effect } = classified;
     if (dryRun) return { status: 'dry_run', effect, request: showRequest(request) };
 
@@ -140,6 +148,7 @@ export class ToolCalls {
     if (definition.kind === 'module') return { tool, connection, ...definition };
     const { operation } = definition;
     const herald = tool.version > 1 ? await this.repairs.heraldOf(tool, operation) : undefined;
-    return { tool, connection, ...definition, build: prepare(operation), nextPageOf: pager(operation), herald };
+    const routes = await this.operations.rivalsOf(connection, operation);
+    return { tool, connection, ...definition, routes, build: prepare(operation), nextPageOf: pager(operation), herald };
   }
 }

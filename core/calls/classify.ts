@@ -10,7 +10,7 @@ import { decoded, type Routes } from './routes.ts';
 export interface Known {
   /** The compiled operation that built it. */
   operation?: Pick<Operation, 'key' | 'effect'>;
-  /** The connection's spec, for a request that a module made. */
+  /** The connection's spec; for a compiled operation, those of it that its path could spell are enough. */
   routes?: Routes;
   /** The person's own word on operations, by identity. */
   reclassified?: Readonly<Record<string, Effect>>;
@@ -91,13 +91,30 @@ function classifyRaw({ method, url }: VendorRequest, routes: Routes | undefined)
   return { effect: acts ? 'write' : effect, identity: `${method} ${template ?? templateOf(url.pathname)}` };
 }
 
+/** A path's value can spell another operation, as `logout` does in `GET /users/{id}`. The request is then that one. */
+function classifyCompiled(
+  request: VendorRequest,
+  { key, effect }: Pick<Operation, 'key' | 'effect'>,
+  known: Known,
+): Classified {
+  const { method, url } = request;
+  const onPath = known.routes?.at(url.pathname).filter((route) => route.key.startsWith(`${method} `));
+  const rival = onPath?.some((route) => route.key === key) ? undefined : onPath?.[0];
+  if (rival && (own(known.reclassified, rival.key) ?? rival.effect) !== 'read')
+    return { effect: rival.effect, identity: rival.key };
+  const open = key.endsWith('}') && effect === 'read' ? key.lastIndexOf('/{') : -1;
+  if (open > 0 && ACTION_PARAMETER.test(key.slice(open + 2, -1))) {
+    const action = url.pathname.slice(url.pathname.lastIndexOf('/') + 1);
+    if (isAction(decoded(action))) return { effect: 'write', identity: `${key.slice(0, open)}/${action}` };
+  }
+  return { effect, identity: key };
+}
+
 /** The one classifier: what a request would do, and the write that an approval of it stands for. */
 export function classify(request: VendorRequest, known: Known = {}): Classified {
   const { operation, routes, reclassified } = known;
   const { method, url } = request;
-  let { effect, identity } = operation
-    ? { effect: operation.effect, identity: operation.key }
-    : classifyRaw(request, routes);
+  let { effect, identity } = operation ? classifyCompiled(request, operation, known) : classifyRaw(request, routes);
   const compiledGraphql = operation && !identity.includes('/');
   const steering = compiledGraphql ? undefined : steeringOf(request);
   if (steering) {

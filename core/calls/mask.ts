@@ -6,6 +6,8 @@ export const MASK = '[secret]';
 const DISTINCT = 8;
 /** Past this, a secret is masked in pieces, as one pattern for all of it would be too large to compile. */
 const PIECE = 256;
+/** No encoder escapes letters and digits. Allowing for it all the same makes a longer secret's pattern slow to compile. */
+const SPELT_OUT = 100;
 
 const SHORT_ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't' };
 const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
@@ -35,6 +37,7 @@ function spellings(character: string, backslashes = '\\\\{1,3}'): string {
 /** A run of backslashes takes all that stand there, the next character's too: sharing them out would backtrack. */
 function allSpellings(secret: string): string {
   return secret.replace(/(\\*)([^\\]|$)/gu, (_match, run: string, character: string) => {
+    if (!run && secret.length > SPELT_OUT && /[a-z\d]/i.test(character)) return character;
     if (!run) return character && spellings(character);
     const backslashes = `(?:\\\\|%(?:25)?5[cC]){${run.length},${4 * run.length + 3}}(?!\\\\)`;
     return backslashes + (character && spellings(character, '\\\\{0,3}'));

@@ -94,6 +94,15 @@ test('a vendor that demands a version header, searches by POST and writes by GET
   expect(calls()).toEqual(['/search', '/sendMessage?text=hi']);
 });
 
+test("a read tool's input cannot spell a write", async () => {
+  const spec = openapi({ '/users/{id}': { get: {} }, '/users/logout': { get: {} } });
+  const { agent, acquire, vendor } = await withVendor(graft, { '/openapi.json': () => spec, '/users/7': () => 7 });
+  const tool = await acquire('GET /users/{id}', { id: 'logout' });
+  expect(await agent.call(tool, { id: '7' })).toMatchObject({ data: 7 });
+  expect(await agent.call(tool, { id: 'logout' })).toMatchObject({ status: 'awaiting_approval' });
+  expect(vendor.received.map(({ path }) => path)).not.toContain('/users/logout');
+});
+
 test('an id past 2^53 keeps its digits through the doors', async () => {
   const spec = openapi({ '/ids': { get: { parameters: [{ in: 'query', name: 'id', schema: { type: 'integer' } }] } } });
   const { agent, acquire } = await withVendor(graft, {

@@ -58,6 +58,16 @@ test.each([
   expect(verdict(route, rest)).toBe(expected);
 });
 
+test.each([
+  ['PATCH /pets/{id}', 'write', '/pets/7', 'write: PATCH /pets/{id}'],
+  ['POST /pets/{id}', 'write', '/pets/feed', 'write: POST /pets/feed'],
+  ['GET /pets/{id}', 'read', '/pets/delete', 'read: GET /pets/{id}'],
+  ['GET /bot/{method}', 'read', '/bot/getMe', 'read: GET /bot/{method}'],
+  ['GET /bot/{method}', 'read', '/bot/sendMessage', 'write: GET /bot/sendMessage'],
+])('the compiled %s (%s), sent to %s, is %s', (key, effect, path, expected) => {
+  expect(verdict(`${key.split(' ')[0]} ${path}`, {}, { operation: { key, effect } })).toBe(expected);
+});
+
 test("the person's word decides, for that very request alone", () => {
   const known = { reclassified: { 'POST /search': 'read', 'GET /pets/{id}': 'write', 'query reset': 'write' } };
   expect(verdict('POST /search', {}, known)).toBe('read: POST /search');
