@@ -1,10 +1,11 @@
+import { limits } from '../../proto/limits.ts';
 import { isObject, type JsonObject } from '../calls/json.ts';
 import type { BodyPlan } from './operation.ts';
 import { serializationOf } from './parameters.ts';
 import { cannotCompile } from './references.ts';
 import type { Field } from './schemas.ts';
 import { isFile, type Shape, type Shapes, typesOf } from './shapes.ts';
-import { objectIn, textIn } from './text.ts';
+import { brief, objectIn, textIn } from './text.ts';
 
 export interface Body {
   plan: Omit<BodyPlan, 'whole'>;
@@ -14,6 +15,8 @@ export interface Body {
   fields?: Field[];
   /** Whether it takes fields that it does not name. */
   open: boolean;
+  /** What a flat schema cannot say. */
+  note?: string;
 }
 
 const FORM = 'application/x-www-form-urlencoded';
@@ -145,5 +148,8 @@ export function bodyOf(method: string, requestBody: JsonObject, shapes: Shapes):
   const required = whole.required || fields.some((field) => field.required);
   const properties = Object.fromEntries(fields.map(({ name, node }) => [name, node]));
   const node = encoding === 'multipart' ? { properties, required: shape.required } : media.schema;
-  return { plan, whole: { ...whole, node, required }, fields, open };
+  const note =
+    shape.either &&
+    brief(`Give ${shape.either.map((names) => names.join(' and ')).join(', or ')}.`, limits.specs.fieldDescription);
+  return { plan, whole: { ...whole, node, required }, fields, open, note };
 }

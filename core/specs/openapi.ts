@@ -122,7 +122,7 @@ class Compiler {
         key,
         ...(operationId && { operationId }),
         summary,
-        description: sentences(deprecated && 'Deprecated.', !repeats && title, details) || key,
+        description: sentences(deprecated && 'Deprecated.', !repeats && title, details, body?.note) || key,
         effect: effectOfOperation({ method, path, operationId, summary, sharesPath }),
         inputSchema: this.#schemas.inputOf(fields, open),
         plan: { kind: 'http', method, ...server, path, ...plan, accept },

@@ -16,6 +16,8 @@ export interface Shape {
   items?: unknown;
   choices?: unknown[];
   required?: string[];
+  /** Sets of fields, one of which must be given. */
+  either?: string[][];
   /** The name of the schema that it refers to. */
   name?: string;
   /** A reference of it that leads nowhere. */
@@ -86,6 +88,7 @@ function merge(first: Shape, second: Shape): Shape {
       first.required && second.required
         ? [...new Set([...first.required, ...second.required])]
         : (second.required ?? first.required),
+    either: second.either ?? first.either,
     name: first.name ?? second.name,
     dangling: first.dangling ?? second.dangling,
   };
@@ -168,7 +171,10 @@ export class Shapes {
       !choice.choices &&
       (choice.types ?? ['object']).join() === 'object' &&
       Object.keys(choice.properties ?? {}).every((name) => Object.hasOwn(shape.properties ?? {}, name));
-    if (shape.properties && shapes.every(addsNothing)) return rest;
+    if (shape.properties && shapes.every(addsNothing)) {
+      const either = shapes.map((choice) => choice.required ?? []);
+      return either.every((names) => names.length > 0) ? { ...rest, either } : rest;
+    }
     return { ...rest, choices: choices.length < nodes.length ? choices : nodes };
   }
 }

@@ -112,7 +112,7 @@ const share = (part, whole) => `${part} of ${whole} (${((100 * part) / whole).to
 const at = (rank) => sizes[Math.floor((sizes.length - 1) * rank)];
 sizes.sort((a, b) => a - b);
 for (const [kind, places] of faults)
-  console.log(`${places.length} × ${kind}\n    ${places.slice(0, 12).join('\n    ')}`);
+  console.log(`${places.length} × ${kind}\n    ${places.slice(0, 20).join('\n    ')}`);
 console.log(`${files.length} specs compiled in ${Math.round(count.ms)} ms of CPU`);
 console.log(`tools that clients accept: ${share(count.accepted, count.operations)}`);
 console.log(`bytes of a tool: median ${at(0.5)}, 99th percentile ${at(0.99)}, largest ${at(1)}`);

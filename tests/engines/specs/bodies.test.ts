@@ -71,6 +71,13 @@ test('allOf is one merged object, and oneOf a choice under body', async () => {
   );
 });
 
+test('a oneOf that only says which fields go together leaves the input flat, and is put in words', async () => {
+  const oneOf = [{ required: ['id'] }, { required: ['owner', 'repo'] }];
+  const tool = await toolOf('POST /x', takes({ ...object({ id: text, owner: text, repo: text }), oneOf }));
+  expect(Object.keys(tool.inputSchema.properties)).toEqual(['id', 'owner', 'repo']);
+  expect(tool.description).toBe('Give id, or owner and repo.');
+});
+
 test.each([
   ['POST', 'application/merge-patch+json', object({ a: text }), { a: 'é' }, '{"a":"é"}'],
   ['POST', 'application/json', list(integer), { body: [1, 2] }, '[1,2]'],

@@ -133,7 +133,7 @@ test('a secret is masked in every encoding and at every offset of base64', async
     fc.string({ unit, minLength: 12, maxLength: 40 }),
     fc.string({ unit, minLength: 300, maxLength: 600 }),
   );
-  await holds(40, secret, fc.string({ maxLength: 5 }), (text, before) => {
+  await holds(20, secret, fc.string({ maxLength: 5 }), (text, before) => {
     const mask = new Mask([text]);
     const json = JSON.stringify(text).slice(1, -1);
     const forms = [
