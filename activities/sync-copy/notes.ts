@@ -3,7 +3,7 @@ import type { Decided } from '../../api/copies/stops.ts';
 import type { ChangeReport } from '../../core/git/types.ts';
 
 function deedOf({ kind, path, by, decision }: Decided): string {
-  if (by.kind === 'graft') return `${path} was regenerated`;
+  if (by.kind === 'graft') return `Graft regenerated ${path}`;
   if (decision.kind === 'drop' || decision.kind === 'dismiss') return `${by.name} chose to drop it`;
   if (decision.kind === 'answer') return `${by.name} answered "${decision.option}"${path ? ` for ${path}` : ''}`;
   return `${by.name} ${kind === 'tests' ? 'fixed' : 'resolved'} ${path}`;
