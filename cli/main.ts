@@ -13,6 +13,12 @@ graft
   .action(async (options) => process.exit(await (await import('./serve/serve.ts')).serve(options)));
 
 graft
+  .command('demo')
+  .description('watch an agent do both jobs on a throw-away Graft; offline, with no key')
+  .option('-y, --yes', 'answer for you, and exit when done')
+  .action(async (options) => process.exit(await (await import('./demo/demo.ts')).demo(options)));
+
+graft
   .command('record')
   .description("list this checkout's changes with their reasons, and fail if one has none; needs no server")
   .option('--base <ref>', 'the upstream release that the branch sits on; by default, found from its tags')

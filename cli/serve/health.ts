@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { second } from '../../proto/limits.ts';
 
@@ -18,4 +19,8 @@ export async function askHealth(at: { host: string; port: number }): Promise<Rec
   } catch {
     return undefined;
   }
+}
+
+export async function untilHealthy(at: { host: string; port: number }): Promise<void> {
+  while (!Object.values((await askHealth(at)) ?? [false]).every(Boolean)) await sleep(50, null, { ref: false });
 }

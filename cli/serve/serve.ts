@@ -1,10 +1,9 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, readEnvironment } from '../../proto/environment.ts';
 import { messageOf, Refusal } from '../../proto/errors.ts';
 import { DataFolder, type Running } from '../data/folder.ts';
 import type { Child, Program } from './child.ts';
-import { askHealth } from './health.ts';
+import { untilHealthy } from './health.ts';
 import { birthOf, endOrphans } from './orphans.ts';
 import { requireFreePort } from './ports.ts';
 import { embeddedPostgres } from './postgres.ts';
@@ -92,8 +91,7 @@ export async function serve({ only }: { only?: Role }): Promise<number> {
 
   async function announce(): Promise<void> {
     if (!listens) return console.log("Graft's worker has started.");
-    const isHealthy = async () => Object.values((await askHealth(listens)) ?? [false]).every(Boolean);
-    while (!(await isHealthy())) await sleep(50, null, { ref: false });
+    await untilHealthy(listens);
     supervisor.hasBeenReady = true;
     if (addresses.temporalUiUrl) console.log(`Temporal's UI is at ${addresses.temporalUiUrl}`);
     console.log(`Graft is ready at ${settings.GRAFT_URL}`);
