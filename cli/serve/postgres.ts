@@ -1,51 +1,20 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, renameSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { Refusal } from '../../proto/errors.ts';
 import type { DataFolder } from '../data/folder.ts';
 import type { Program } from './child.ts';
 import { freePort, loopback } from './ports.ts';
+import { unprivileged } from './unprivileged.ts';
 
 const run = ([file = '', ...args]: string[], env?: NodeJS.ProcessEnv) => promisify(execFile)(file, args, { env });
 
-const nobody = 65_534;
-
-/**
- * PostgreSQL refuses to run as root, and another user cannot reach a folder below root's home. So it gets another
- * name in a user namespace or, where those are forbidden, runs as nobody with leave to pass through folders.
- */
-const disguises = [
-  { owner: 0, prefix: `unshare --user --map-user=${nobody} --map-group=${nobody}` },
-  {
-    owner: nobody,
-    prefix: `setpriv --reuid=${nobody} --regid=${nobody} --clear-groups --securebits=+no_setuid_fixup --inh-caps=+dac_override --ambient-caps=+dac_override`,
-  },
-];
-
-async function account(): Promise<{ owner?: number; prefix: string[] }> {
-  if (process.getuid?.() !== 0) return { prefix: [] };
-  for (const { owner, prefix } of disguises) {
-    const works = await run([...prefix.split(' '), 'true']).then(Boolean, () => false);
-    if (works) return { owner, prefix: prefix.split(' ') };
-  }
-  const next = 'Run Graft as another user, or set DATABASE_URL.';
-  throw new Refusal(
-    'unavailable',
-    `PostgreSQL refuses to run as root, and neither unshare nor setpriv works here. ${next}`,
-  );
-}
-
 /** The embedded PostgreSQL: on loopback alone, with a generated password. */
 export async function embeddedPostgres(data: DataFolder): Promise<{ program: Program; url: string; port: number }> {
-  const [port, { owner, prefix }] = await Promise.all([freePort(), account()]);
+  const [port, { prefix, own }] = await Promise.all([freePort(), unprivileged()]);
   const password = data.secret('postgres.password');
   const cluster = data.file('postgres');
   // The operator's PGPORT, PGDATA or locale are meant for some other server.
   const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
-
-  async function own(folder: string): Promise<void> {
-    if (owner !== undefined && statSync(folder).uid !== owner) await run(['chown', '-R', `${owner}:${owner}`, folder]);
-  }
 
   /** Made aside and then moved, so that an interrupted first start leaves no half of a database. */
   async function create(): Promise<void> {

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chown, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { type AddressInfo, createServer } from 'node:net';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { freePort } from '../../cli/serve/ports.ts';
+import { unprivileged } from '../../cli/serve/unprivileged.ts';
 
 /** Plain facts, so that a global set-up can hand them to every test file. */
 export interface Gitea {
@@ -22,8 +23,6 @@ export interface GiteaUser {
   password: string;
   token: string;
 }
-
-const NOBODY = 65534;
 
 const settings = (dir: string, port: number) => `
 RUN_MODE = prod
@@ -60,14 +59,6 @@ DISABLE_GRAVATAR = true
 LEVEL = Fatal
 `;
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await new Promise((closed) => server.close(closed));
-  return port;
-}
-
 /** Starts a real Gitea, from PATH, on a free loopback port. */
 export async function startGitea(): Promise<{ gitea: Gitea; stop: () => Promise<void> }> {
   const dir = await mkdtemp(join(tmpdir(), 'graft-gitea-'));
@@ -77,11 +68,12 @@ export async function startGitea(): Promise<{ gitea: Gitea; stop: () => Promise<
   await writeFile(config, settings(dir, port));
 
   // Gitea refuses to run as root.
-  const owner = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
-  if (owner) await Promise.all([dir, config].map((path) => chown(path, NOBODY, NOBODY)));
+  const { prefix, own } = await unprivileged();
+  await own(dir);
+  const [file, ...command] = [...prefix, 'gitea'];
   const env = { PATH: process.env.PATH, HOME: dir, USER: 'git', GITEA_WORK_DIR: dir };
   const run = (...args: string[]) =>
-    spawn('gitea', [...args, '--config', config], { ...owner, cwd: dir, env, stdio: 'ignore' });
+    spawn(file, [...command, ...args, '--config', config], { cwd: dir, env, stdio: 'ignore' });
 
   const server = run('web');
   const exited = once(server, 'exit');
