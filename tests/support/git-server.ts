@@ -6,12 +6,12 @@ import { onLoopback } from '../../cli/demo/loopback.ts';
 export { gitEnvironment } from '../../cli/demo/git-host.ts';
 
 /** A plain git host that keeps its requests. `before` may answer one itself, and says so by returning true. */
-export async function serveGit(root, { before = (_request, _reply) => false, tls = undefined } = {}) {
+export async function serveGit(root, { before = (_request, _reply) => false, tls = undefined, port = 0 } = {}) {
   const requests = [];
   const serve = (request, reply) => {
     requests.push(request);
     if (!before(request, reply)) gitHost(root)(request, reply);
   };
-  const { host, close } = await onLoopback(tls ? createSecureServer(tls, serve) : createServer(serve));
+  const { host, close } = await onLoopback(tls ? createSecureServer(tls, serve) : createServer(serve), port);
   return { host, url: `${tls ? 'https' : 'http'}://${host}`, requests, close };
 }

@@ -34,7 +34,7 @@ const spec = {
 };
 
 /** A small vendor on loopback, with its spec at `/openapi.json`. `received` has every call but those for a spec. */
-export async function startNotes() {
+export async function startNotes(port = 0) {
   const notes = [{ id: 1, title: 'First' }];
   const received = [];
   const server = createServer(async (request, response) => {
@@ -53,15 +53,15 @@ export async function startNotes() {
     if (method === 'POST') return reply(201, notes[notes.push({ id: notes.length + 1, ...JSON.parse(body) }) - 1]);
     reply(200, path === '/notes' ? notes : notes[0]);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   server.unref();
   const writes = () => received.filter(({ method }) => method !== 'GET');
   return { url: `http://127.0.0.1:${server.address().port}`, received, writes };
 }
 
 /** A person with a connection to a new notes vendor, and an agent that has it in scope. */
-export async function withNotes(graft, { connection = {}, agent: settings = {} } = {}) {
-  const [vendor, person] = await Promise.all([startNotes(), newPerson(graft)]);
+export async function withNotes(graft, { connection = {}, agent: settings = {}, port = 0 } = {}) {
+  const [vendor, person] = await Promise.all([startNotes(port), newPerson(graft)]);
   await allow(graft, vendor.url);
   const secret = `key/${randomBytes(12).toString('base64')}`;
   const fields = { vendor: 'notes', baseUrl: vendor.url, scheme: 'bearer', secret, ...connection };
