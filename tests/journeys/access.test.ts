@@ -2,22 +2,13 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { agentWith, newPerson, rest } from '../support/callers.ts';
+import { aimedAt, capabilitiesOf, sendTo } from '../support/capabilities.ts';
 import { oneOfEverything } from '../support/one-of-everything.ts';
 
 const graft = inject('graft');
 const permissions = ['tools', 'read', 'sync', 'resolve'];
 
-const { paths } = await rest(graft).call('GET /openapi.json');
-const capabilities = Object.entries(paths).flatMap(([path, methods]) =>
-  Object.entries(methods).map(([method, { operationId, security, parameters, requestBody, ...more }]) => ({
-    ...{ name: operationId, path, method: method.toUpperCase(), parameters, isTool: 'x-mcp-tool' in more },
-    body: requestBody?.content['application/json'].schema,
-    needs: security.flatMap(({ token = [] }) => token),
-    forPersons: security.some(({ session }) => session),
-    forAdmins: security.some(({ session }) => session?.includes('admin')),
-    open: security.length === 0,
-  })),
-);
+const capabilities = await capabilitiesOf(graft);
 
 let owner, stranger, revoked;
 const holding = new Map();
@@ -33,41 +24,8 @@ function strangersAgent(held) {
   return holding.get(held.join());
 }
 
-const plausible = { operation: 'GET /notes', code: 'return 1', content: 'text', option: 'keep', effect: 'read' };
-
-function sample(name, schema) {
-  if (name in plausible) return plausible[name];
-  if (schema.enum) return schema.enum[0];
-  return { boolean: true, integer: 1, number: 1, array: [], object: {} }[schema.type] ?? 'text';
-}
-
-/** A valid input that names the owner's things wherever it can name anything. */
-function aimedAtOwner({ path, parameters, body }) {
-  const named = {};
-  const input = {};
-  const fields = [...parameters, ...Object.entries(body?.properties ?? {}).map(([name, schema]) => ({ name, schema }))];
-  for (const { name, schema, in: where, required = body?.required.includes(name) } of fields) {
-    const noun = name === 'id' ? path.match(/([\w-]+)\/\{id\}/)[1] : name;
-    if (where === 'path' || /^id$|Id$/.test(name)) {
-      if (!(noun in owner.ids) && required) throw new Error(`Add "${noun}" to tests/support/one-of-everything.ts`);
-      if (noun in owner.ids) named[name] = owner.ids[noun];
-    } else if (required || name === 'content') input[name] = sample(name, schema);
-  }
-  return {
-    input: { ...input, ...named },
-    names: parameters.some((given) => given.in === 'path') || body?.required.some((name) => name in named),
-  };
-}
-
-function send(caller, capability) {
-  const { method, path } = capability;
-  const { input } = aimedAtOwner(capability);
-  const filled = path.replace(/\{(\w+)\}/g, (_all, name) => encodeURIComponent(input[name]));
-  return method === 'GET'
-    ? caller.send(`GET ${filled}?${new URLSearchParams(input)}`)
-    : caller.send(`${method} ${filled}`, input);
-}
-
+const aimedAtOwner = (capability) => aimedAt(owner, capability);
+const send = (caller, capability) => sendTo(caller, capability, aimedAtOwner(capability).input);
 const viaMcp = (agent, capability) => agent.tool(capability.name, aimedAtOwner(capability).input);
 
 test('the list is the real one', () => {
