@@ -7,6 +7,8 @@ import { parseArgs } from 'node:util';
 import { startGraft } from '../support/graft.ts';
 import { approval, largeSpec } from './acquiring.ts';
 import { calls } from './calls.ts';
+import { doors } from './doors/doors.ts';
+import { neighbours } from './neighbours.ts';
 import { installPeers, startVendor } from './peers.ts';
 
 const text = { type: 'string' };
@@ -35,6 +37,8 @@ const parts = {
   calls: besidePeers(calls),
   spec: besidePeers(largeSpec),
   approval: besidePeers(approval),
+  neighbours: besidePeers(neighbours),
+  doors: besidePeers(doors),
   carry: onForks('carry.ts'),
   sync: onForks('sync.ts'),
 };

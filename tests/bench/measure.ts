@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
 
 export const median = (values) => values.toSorted((one, other) => one - other)[values.length >> 1];
 export const round = (value) => (value >= 100 ? Math.round(value) : Number(value.toPrecision(2)));
@@ -17,15 +18,20 @@ export async function medianMs(runs, work) {
   return median(times);
 }
 
-/** Keeps `width` calls under way for a while. */
-export async function load(call, { width = 16, ms = 3000 } = {}) {
+/** Keeps `width` calls under way for `ms`, or `until` some work is done. */
+export async function load(call, { width = 16, ms = 3000, until = pause(ms) } = {}) {
   const times = [];
-  const started = performance.now();
+  let done = false;
   const keepCalling = async () => {
-    while (performance.now() - started < ms) times.push((await timed(call)).ms);
+    while (!done) times.push((await timed(call)).ms);
   };
-  await Promise.all(Array.from({ length: width }, keepCalling));
-  return { perSecond: (times.length * 1000) / (performance.now() - started), p50: median(times) };
+  const ended = until.finally(() => {
+    done = true;
+  });
+  const whole = await timed(() => Promise.all([ended, ...Array.from({ length: width }, keepCalling)]));
+  times.sort((one, other) => one - other);
+  const [p50, p99, worst] = [0.5, 0.99, 1].map((share) => times[Math.ceil(times.length * share) - 1]);
+  return { ms: whole.ms, perSecond: (times.length * 1000) / whole.ms, p50, p99, worst };
 }
 
 /** Megabytes of a process and its descendants, with pages that they share counted once (Linux's PSS). */
