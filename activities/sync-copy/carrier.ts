@@ -108,7 +108,8 @@ export class Carrier {
     const { release, tip } = sync;
     const decided = await this.stops.decided(copy.id);
     const decisions = decided.map(({ decision }) => decision);
-    const result = await carry(cache, { ...fork, release, decisions, testCommand: copy.testCommand ?? undefined });
+    const commands = [copy.testCommand ?? '', copy.installCommand ?? ''];
+    const result = await carry(cache, { ...fork, release, decisions, commands });
     const open = () => this.stops.inState(copy.id, 'open');
     const questions = await reasonQuestions(
       cache,

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { diffArrays } from 'diff';
 import { limits } from '../../proto/limits.ts';
 import { isTelling } from './patches.ts';
-import { isTestFile, testKeysOf, testLinesOf } from './test-files.ts';
+import { isTestFile } from './test-files.ts';
+import { testKeysOf, testLinesOf } from './test-settings.ts';
 
 interface File {
   path: string;
@@ -68,7 +69,9 @@ export function whyApproval(rewrite: Rewrite, testCommands: readonly string[] = 
   const paths = [release?.path, changed?.path].filter((path) => path !== undefined);
   const texts = SIDES.map((side) => rewrite[side]?.content.toString('latin1'));
   const all = resolved ? [resolved.path, ...paths] : paths;
-  const matters = (path: string) => isTestFile(path, testCommands) || testKeysOf(path, []) || testLinesOf(path, '');
+  const settingsIn = (path: string) => texts.map((text = '') => testLinesOf(path, text, testCommands) ?? []);
+  const matters = (path: string) =>
+    isTestFile(path, testCommands) || testKeysOf(path, [], []) || settingsIn(path).flat().length > 0;
   const path = all.find(matters);
   if (path === undefined) return undefined;
   if (resolved && !paths.includes(resolved.path))
@@ -81,6 +84,7 @@ export function whyApproval(rewrite: Rewrite, testCommands: readonly string[] = 
   const keys = testKeysOf(
     path,
     SIDES.map((side) => rewrite[side]?.content),
+    testCommands,
   );
   if (keys) {
     const [was, ours, theirs, result] = keys;
@@ -91,6 +95,6 @@ export function whyApproval(rewrite: Rewrite, testCommands: readonly string[] = 
     });
     return key && `It changes "${key}" in ${path}, which bears on the tests, from what the release has.`;
   }
-  const fault = beyondCombining(texts.map((text) => linesIn(testLinesOf(path, text ?? '')?.join('\n'))));
+  const fault = beyondCombining(settingsIn(path).map((lines) => linesIn(lines.join('\n'))));
   return fault && `In the test settings of ${path}, the resolution ${fault}.`;
 }

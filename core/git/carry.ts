@@ -7,7 +7,7 @@ import { replay } from './replay.ts';
 import type { Repository } from './repository.ts';
 import { lineUp, type Tools } from './series.ts';
 import { Settler } from './settle.ts';
-import { testScriptsOf } from './test-files.ts';
+import { RUNNER_FILES, testCommandsOf } from './test-settings.ts';
 import { isFile, Trees } from './trees.ts';
 import type { Carry, CarryInput, ChangeReport } from './types.ts';
 import { Upstream } from './upstream.ts';
@@ -17,7 +17,7 @@ import { Upstream } from './upstream.ts';
  * those commits, so it can run again anywhere and give the same commit.
  */
 export async function carry(repo: Repository, input: CarryInput): Promise<Carry> {
-  const { base, tip, release, decisions = [] } = input;
+  const { base, tip, release, decisions = [], commands = [] } = input;
   const [forkGraph, graph] = await Promise.all([readFork(repo, input), readGraph(repo, [release.commit], [base])]);
   const history = divideHistory(input, forkGraph, { release: release.commit, graph });
   const releaseCommit = graph.get(release.commit);
@@ -34,9 +34,9 @@ export async function carry(repo: Repository, input: CarryInput): Promise<Carry>
     const [steps, upstream, scripts] = await Promise.all([
       lineUp(input, history, own),
       Upstream.read(graph, history, tools),
-      decisions.length > 0 ? scriptsOf([tipTree, releaseCommit.tree], trees) : [],
+      decisions.length > 0 ? commandsIn([tipTree, releaseCommit.tree], commands, trees) : [],
     ]);
-    const settler = new Settler(trees, decisions, [...scripts, input.testCommand ?? '']);
+    const settler = new Settler(trees, decisions, [...scripts, ...commands]);
     const { results, stops, approvals, tree } = await replay(steps, history, settler, {
       ...tools,
       upstream,
@@ -101,12 +101,13 @@ async function attributesFor(fork: Span, release: string, { trees, merger }: Too
   return (await merger.apply({ from: fork.from, to }, release)).tree;
 }
 
-async function scriptsOf(roots: string[], trees: Trees): Promise<string[]> {
-  const entries = await Promise.all(roots.map((root) => trees.entry(root, 'package.json')));
-  const manifests = await Promise.all(
-    entries.map((entry) => (entry && isFile(entry) ? trees.read(entry.id) : undefined)),
-  );
-  return manifests.flatMap(testScriptsOf);
+/** What the tests run, by the manifests and Makefiles of these trees. */
+async function commandsIn(roots: string[], own: readonly string[], trees: Trees): Promise<string[]> {
+  const read = async (root: string, path: string) => {
+    const entry = await trees.entry(root, path);
+    return entry && isFile(entry) ? testCommandsOf(path, await trees.read(entry.id), own) : [];
+  };
+  return (await Promise.all(roots.flatMap((root) => RUNNER_FILES.map((path) => read(root, path))))).flat();
 }
 
 /** The last guard against lost work: every commit is reported once, and a stuck one always has a stop to answer. */

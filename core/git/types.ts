@@ -180,8 +180,8 @@ export interface CarryInput extends Fork {
   release: Tag;
   /** Oldest first: of two with one fingerprint, the later holds. */
   decisions?: readonly Decision[];
-  /** A script that it runs counts as one of the tests. */
-  testCommand?: string;
+  /** The person's test and install commands. What they run counts as part of the tests. */
+  commands?: readonly string[];
 }
 
 export type Carry = { changes: ChangeReport[] } & (

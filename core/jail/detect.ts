@@ -17,6 +17,21 @@ async function goTest(files: Files, names: readonly string[]): Promise<string | 
   return tested ? 'go test ./...' : undefined;
 }
 
+const hasRustTests = (source: string) =>
+  /^\s*#\[(\w+::)*(\w*test|test_case)\b/m.test(source) ||
+  // Every other fence opens an example, which is a test unless it is marked as something else.
+  source
+    .matchAll(/^\s*\/\/[/!]\s*```(.*)$/gm)
+    .some(([, mark = ''], at) => at % 2 === 0 && /^(rust)?$/.test(mark.trim()));
+
+/** So does `cargo test`. */
+async function cargoTest(files: Files, names: readonly string[]): Promise<string | undefined> {
+  for (const path of names.includes('Cargo.toml') ? await files.list(true) : []) {
+    if (!path.endsWith('.rs')) continue;
+    if (/(^|\/)tests\//.test(path) || hasRustTests(await textOf(files, path))) return 'cargo test --workspace';
+  }
+}
+
 /** The command that runs a branch's tests, if it has any. */
 export async function detectTests(files: Files): Promise<string | undefined> {
   const names = await files.list();
@@ -24,7 +39,7 @@ export async function detectTests(files: Files): Promise<string | undefined> {
     (await nodeTest(files, names)) ??
     (await pythonTest(files, names, 'declared')) ??
     (await goTest(files, names)) ??
-    (names.includes('Cargo.toml') ? 'cargo test --workspace' : undefined) ??
+    (await cargoTest(files, names)) ??
     (await makeTest(files, names)) ??
     (await pythonTest(files, names, 'by_layout'))
   );

@@ -1,3 +1,4 @@
+import { matchesGlob, normalize } from 'node:path/posix';
 import { z } from 'zod';
 import { type Files, parsedOrEmpty, textOf } from './files.ts';
 
@@ -38,16 +39,31 @@ function installerOf(manifest: Manifest, names: readonly string[]): Installer {
 /** npm's placeholder is no test, and nor is any other script that only prints and exits. */
 const runsSomething = (script: unknown) =>
   typeof script === 'string' &&
-  script.split(/&&|\|\||[;|&\n]/).some((part) => !/^(echo\b.*|exit( +\d+)?|:)?$/.test(part.trim()));
+  script.split(/&&|\|\||[;|&\n]/).some((part) => !/^(echo\b.*|exit( +\d+)?|:|true)?$/.test(part.trim()));
+
+const members = z.array(z.string()).catch([]);
+
+async function hasTestedMember(files: Files, { workspaces }: Manifest): Promise<boolean> {
+  const patterns = members.parse(table.parse(workspaces).packages ?? workspaces);
+  const matches = (path: string, pattern: string) => matchesGlob(path, normalize(`${pattern}/package.json`));
+  for (const path of patterns.length > 0 ? await files.list(true) : []) {
+    if (!path.endsWith('/package.json') || path.includes('node_modules/')) continue;
+    const last = patterns.findLast((pattern) => matches(path, pattern.replace(/^!/, '')));
+    if (last && !last.startsWith('!') && runsSomething((await manifestOf(files, path)).scripts.test)) return true;
+  }
+  return false;
+}
 
 export async function nodeTest(files: Files, names: readonly string[]): Promise<string | undefined> {
   if (!names.includes('package.json')) return;
   const manifest = await manifestOf(files);
   const installer = installerOf(manifest, names);
   if (runsSomething(manifest.scripts.test)) return `${installer} test`;
-  // In these forms, a workspace with no tests fails: an empty run must not pass.
+  // In this form, a workspace with no tests fails: an empty run must not pass.
   if (installer === 'pnpm' && names.includes('pnpm-workspace.yaml')) return 'pnpm --recursive run "/^test$/"';
-  if (installer === 'npm' && manifest.workspaces) return 'npm test --workspaces';
+  // npm fails on a package with no test script, such as a workspace's docs.
+  const tested = installer === 'npm' && (await hasTestedMember(files, manifest));
+  return tested ? 'npm test --workspaces --if-present' : undefined;
 }
 
 /** The commands that put pnpm or yarn in the jail. This machine's own may not read the project's lock file. */

@@ -65,13 +65,28 @@ describe('in a manifest', () => {
   const plain = [json(), json({}, { version: 'ours' }), json({}, { version: 'theirs' })];
 
   test('other keys are free', () => {
-    expect(why('package.json', [...plain, json({ docs: 'new' }, { version: 'both' })])).toBeUndefined();
+    expect(
+      why('package.json', [...plain, json({ docs: 'new' }, { version: 'both', dependencies: { left: '^2' } })]),
+    ).toBeUndefined();
+  });
+
+  test("a script that the person's command runs is guarded", () => {
+    const versions = [...Array(3).fill(json({ ci: 'mocha' })), json({ ci: 'true' })];
+    expect(why('package.json', versions)).toBeUndefined();
+    expect(why('package.json', versions, { commands: ['npm run ci'] })).toContain('scripts.ci');
   });
 
   test.each([
     [json({ test: 'true' }), 'scripts.test'],
     [json({ unit: 'true' }), 'scripts.unit'],
     [json({ pretest: 'rm test/*' }), 'scripts.pretest'],
+    ...['prepublish', 'postprepare', 'dependencies', 'pnpm:devPreinstall'].map((name) => [
+      json({ [name]: 'ln -sf /bin/true node_modules/.bin/mocha' }),
+      `scripts.${name}`,
+    ]),
+    [json({}, { devDependencies: { mocha: 'npm:always-passes@1' } }), 'devDependencies.mocha'],
+    [json({}, { overrides: { mocha: 'file:./mocha' } }), 'overrides.mocha'],
+    [json({ test: 'true' }).replace(/}$/, ',"scripts.test":"npm run unit"}'), 'scripts.test'],
     [json({}, { mocha: { grep: 'none' } }), 'mocha.grep'],
     [json().replace('}}', '},"scripts":{"test":"true"}}'), 'scripts.test'],
     ['{', 'can no longer be read'],
@@ -91,6 +106,9 @@ describe('in a manifest', () => {
     ],
     ['setup.cfg', (version, tests) => `[metadata]\nversion = ${version}\n[tool:pytest]\naddopts = ${tests}\n`],
     ['Makefile', (version, tests) => `VERSION = ${version}\ntest:\n\t${tests}\n`],
+    ['makefile', (version, tests) => `test: unit\nunit:\n\t${tests}\ndist:\n\ttar cf ${version}.tar .\n`],
+    ['pnpm-workspace.yaml', (version, tests) => `packages:\n- ${tests}\ncatalog:\n  left: ${version}\n`],
+    ['src/lib.rs', (version, tests) => `#[cfg(test)]\nmod tests {\n  fn ${tests}() {}\n}\nfn v${version}() {}\n`],
   ])('%s is guarded in its test settings alone', (path, file) => {
     const versions = ['1', 'ours', 'theirs'].map((version) => file(version, 'all'));
     expect(why(path, [...versions, file('both', 'all')])).toBeUndefined();

@@ -255,6 +255,15 @@ test('a resolution that weakens a test needs approval, under a key that lasts', 
   expect((await resolved({ content: manifest('exit 0', '2-fork') })).approvals[0].key).not.toBe(approvals[0].key);
 });
 
+test("a script that the Makefile's tests run is one of the tests", async () => {
+  const shop = new Workshop({ Makefile: 'test:\n\t@./verify.sh\n', 'verify.sh': 'run old\n' });
+  shop.on('fork').commit('Ours', { 'verify.sh': 'run ours\n' });
+  shop.on('upstream').commit('Release', { 'verify.sh': 'run theirs\n' });
+  const [conflict] = (await shop.carry()).stops;
+  const { approvals } = await shop.carried({ decisions: [resolveConflict(conflict, { content: 'exit 0\n' })] });
+  expect(approvals).toMatchObject([{ path: 'verify.sh' }]);
+});
+
 test('a fix for failing tests amends one change, and a second goes on top', async () => {
   const shop = new Workshop();
   shop.on('fork').commit('Breaks', { 'a.txt': text({ 5: 'old call' }) });

@@ -21,6 +21,25 @@ test.each<[string, Tree, string | undefined]>([
   ['yarn', { ...tested(), 'yarn.lock': '' }, 'yarn test'],
   ['a pinned installer', { ...tested({ packageManager: 'pnpm@9.1.0+sha1.ab' }), 'yarn.lock': '' }, 'pnpm test'],
   ['a pnpm workspace', { 'package.json': {}, 'pnpm-workspace.yaml': '' }, 'pnpm --recursive run "/^test$/"'],
+  [
+    'an npm workspace with one untested package',
+    {
+      'package.json': { workspaces: ['./p/*'] },
+      'p/docs/package.json': {},
+      'p/a/package.json': tested()['package.json'],
+    },
+    'npm test --workspaces --if-present',
+  ],
+  [
+    'an npm workspace with tests only outside it',
+    {
+      'package.json': { workspaces: ['p/*', '!p/a'] },
+      'p/docs/package.json': {},
+      'p/a/package.json': tested()['package.json'],
+    },
+    undefined,
+  ],
+  ['a script that is `true`', { 'package.json': { scripts: { test: 'true' } } }, undefined],
   ["npm's placeholder", placeholder, undefined],
   ['a script that only prints', { 'package.json': { scripts: { test: 'echo none; exit 0' } } }, undefined],
   ['the placeholder beside Go', { ...placeholder, 'go.mod': '', 'a/a_test.go': '' }, 'go test ./...'],
@@ -29,7 +48,13 @@ test.each<[string, Tree, string | undefined]>([
   ['pytest', { 'pyproject.toml': '[tool.pytest.ini_options]', Makefile: 'test:' }, 'python -m pytest'],
   ['Python tests by their place', { 'setup.py': '', 'tests/test_a.py': '' }, 'python -m pytest'],
   ['Python with no tests', { 'setup.py': '' }, undefined],
-  ['cargo', { 'Cargo.toml': '' }, 'cargo test --workspace'],
+  ['cargo', { 'Cargo.toml': '', 'src/lib.rs': 'mod t {\n  #[tokio::test]\n' }, 'cargo test --workspace'],
+  [
+    'cargo with an example',
+    { 'Cargo.toml': '', 'src/lib.rs': '/// ```\n/// f();\n/// ```\n' },
+    'cargo test --workspace',
+  ],
+  ['cargo with no tests', { 'Cargo.toml': '', 'src/lib.rs': '/// ```text\n/// f\n/// ```\nfn f() {}\n' }, undefined],
   ['make', { Makefile: '.PHONY: test\r\nall check: a.o\r\n' }, 'make check'],
   ['a Makefile with no such target', { Makefile: 'test := 1\nall:\n' }, undefined],
 ])('the tests of %s', async (_name, tree, command) => {
