@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { promisify } from 'node:util';
+import { Refusal } from '../../proto/errors.ts';
 import type { DataFolder } from '../data/folder.ts';
 import type { Program } from './child.ts';
 import { freePort, loopback } from './ports.ts';
@@ -24,7 +25,12 @@ export async function embeddedPostgres(data: DataFolder): Promise<{ program: Pro
     await own(draft);
     const access = ['--username=graft', '--auth=scram-sha-256', `--pwfile=${data.file('postgres.password')}`];
     const text = ['--encoding=UTF8', '--locale-provider=builtin', '--builtin-locale=C.UTF-8'];
-    await run([...prefix, 'initdb', ...access, ...text, draft], env);
+    await run([...prefix, 'initdb', ...access, ...text, draft], env).catch(({ stderr }) => {
+      throw new Refusal(
+        'unavailable',
+        `PostgreSQL could not be set up (${stderr.trim()}). Mend that, or set DATABASE_URL.`,
+      );
+    });
     renameSync(draft, cluster);
   }
 

@@ -5,13 +5,15 @@ import { Refusal } from '../../proto/errors.ts';
 
 const run = promisify(execFile);
 const nobody = 65_534;
+const self = process.getuid?.() ?? nobody;
+const works = (file: string, args: string[]) => run(file, args).then(Boolean, () => false);
 
 /**
  * Another user cannot reach a folder below root's home. So the program gets another name in a user namespace or,
  * where those are forbidden, runs as nobody with leave to pass through folders.
  */
 const disguises = [
-  { owner: 0, file: 'unshare', flags: `--user --map-user=${nobody} --map-group=${nobody}` },
+  { owner: self, file: 'unshare', flags: `--user --map-user=${nobody} --map-group=${nobody}` },
   {
     owner: nobody,
     file: 'setpriv',
@@ -26,11 +28,11 @@ interface Account {
   own(folder: string): Promise<void>;
 }
 
-/** How to run a program that refuses root, as PostgreSQL does. */
+/** How to run PostgreSQL, which refuses root, and a user with no name, such as `docker run --user` makes. */
 export async function unprivileged(): Promise<Account> {
-  if (process.getuid?.() !== 0) return { prefix: [], own: async () => {} };
+  if (self !== 0 && (await works('id', ['-un']))) return { prefix: [], own: async () => {} };
   for (const { owner, file, flags } of disguises) {
-    if (!(await run(file, [...flags.split(' '), 'true']).then(Boolean, () => false))) continue;
+    if (!(await works(file, [...flags.split(' '), 'true']))) continue;
     return {
       prefix: [file, ...flags.split(' ')],
       async own(folder) {
@@ -41,6 +43,6 @@ export async function unprivileged(): Promise<Account> {
   const next = 'Run Graft as another user, or set DATABASE_URL.';
   throw new Refusal(
     'unavailable',
-    `PostgreSQL refuses to run as root, and neither unshare nor setpriv works here. ${next}`,
+    `PostgreSQL refuses to run as ${self === 0 ? 'root' : 'a user with no name'}, and neither unshare nor setpriv works here. ${next}`,
   );
 }
