@@ -40,8 +40,8 @@ export function checkPattern(typed: string): string {
 export function checkRange(typed: string): string {
   // Python's way of writing one is taken too.
   const range = typed
-    .trim()
     .replace(/\s*,\s*/g, ' ')
+    .trim()
     .replace(/==/g, '=')
     .replace(/~=\s*(\d+\.\d+)(?![.\d])/g, '^$1')
     .replace(/~=/g, '~');
