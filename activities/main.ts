@@ -1,5 +1,4 @@
 import 'reflect-metadata';
-import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { NestFactory } from '@nestjs/core';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
@@ -12,6 +11,7 @@ import { queues } from '../proto/workflows.ts';
 import { ActivitiesModule, activityServices } from './activities.module.ts';
 import { activitiesOf } from './register.ts';
 import { keepSchedules, keepSearchAttributes } from './schedules.ts';
+import { heavySlots } from './sync-copy/shares.ts';
 
 Runtime.install({
   shutdownSignals: [],
@@ -48,7 +48,7 @@ await runProcess(async () => {
     Worker.create({
       ...shared,
       taskQueue: queues.heavy,
-      maxConcurrentActivityTaskExecutions: Math.max(availableParallelism(), 4),
+      maxConcurrentActivityTaskExecutions: heavySlots,
       maxConcurrentActivityTaskPolls: 2,
     }),
   ]);

@@ -8,6 +8,7 @@ import { Carrier } from './sync-copy/carrier.ts';
 import { Courier } from './sync-copy/courier.ts';
 import { LockFiles } from './sync-copy/lock-files.ts';
 import { ModelResolver } from './sync-copy/model-resolver.ts';
+import { Shares } from './sync-copy/shares.ts';
 import { Tester } from './sync-copy/tester.ts';
 import { Tracer } from './sync-copy/tracer.ts';
 import { type Aimed, type Carried, isCarried, type Workspace, Workspaces } from './sync-copy/workspace.ts';
@@ -28,9 +29,13 @@ export class SyncCopyActivities {
     return sync.state === 'waiting' ? 'waiting' : step(sync);
   };
 
-  readonly #carried = <T>(id: string, step: (sync: Carried, work: Workspace) => Promise<T>): Promise<T | Turn> =>
-    this.#running(id, async (sync) => {
-      const work = await this.workspaces.open(sync.copyId);
+  readonly #heavy = <T>(id: string, step: (sync: Sync, work: Workspace) => Promise<T>) =>
+    this.#running(id, (sync) =>
+      this.shares.inSlot(sync, async () => step(sync, await this.workspaces.open(sync.copyId))),
+    );
+
+  readonly #carried = <T>(id: string, step: (sync: Carried, work: Workspace) => Promise<T>) =>
+    this.#heavy(id, async (sync, work): Promise<T | Turn> => {
       if (isCarried(sync) && (await this.workspaces.restore(work, sync))) return step(sync, work);
       await this.syncs.record(sync, { branch: null, commit: null }, 'The branch was rewritten meanwhile.');
       return 'again';
@@ -39,6 +44,7 @@ export class SyncCopyActivities {
   constructor(
     private readonly db: Database,
     private readonly syncs: Syncs,
+    private readonly shares: Shares,
     private readonly workspaces: Workspaces,
     private readonly carrier: Carrier,
     private readonly lockFiles: LockFiles,
@@ -49,15 +55,11 @@ export class SyncCopyActivities {
   ) {}
 
   carryChanges(id: string) {
-    return this.#running(id, async (sync) =>
-      sync.branch ? ('past_gate' as const) : this.carrier.run(sync, await this.workspaces.open(sync.copyId)),
-    );
+    return this.#heavy(id, async (sync, work) => (sync.branch ? ('past_gate' as const) : this.carrier.run(sync, work)));
   }
 
   regenerateLockFiles(id: string) {
-    return this.#running(id, async (sync) =>
-      this.lockFiles.regenerate(sync as Aimed, await this.workspaces.open(sync.copyId)),
-    );
+    return this.#heavy(id, (sync, work) => this.lockFiles.regenerate(sync as Aimed, work));
   }
 
   resolveByModel(id: string) {

@@ -59,10 +59,17 @@ export const connectionFields = z.object({
   docsUrl: webAddress.optional(),
   hosts: z
     .array(allowedHost)
-    .refine((hosts) => hosts.length <= limits.connections.hosts, 'Too many hosts.')
+    .refine((hosts) => hosts.length <= limits.connections.hosts, `Name at most ${limits.connections.hosts} hosts.`)
     .optional()
     .describe('More hosts that may get the secret'),
-  headers: z.record(headerName, headerValue).optional().describe('Constants, never secrets'),
+  headers: z
+    .record(headerName, headerValue)
+    .refine(
+      (all) => Object.keys(all).length <= limits.connections.headers,
+      `Give at most ${limits.connections.headers} headers.`,
+    )
+    .optional()
+    .describe('Constants, never secrets'),
   headerName: headerName.optional().describe('For scheme header'),
   prefix: headerValue.optional().describe('Word before the secret in that header'),
   queryName: setting.optional().describe('For scheme query'),

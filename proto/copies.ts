@@ -33,7 +33,10 @@ export const personSettings = z.object({
   installCommand: command.optional(),
   testEnv: z
     .record(z.string().regex(/^[A-Za-z_]\w{0,199}$/, 'Not the name of a variable.'), command)
-    .refine((variables) => Object.keys(variables).length <= limits.copies.testVariables, 'Too many variables.')
+    .refine(
+      (variables) => Object.keys(variables).length <= limits.copies.testVariables,
+      `Give at most ${limits.copies.testVariables} variables.`,
+    )
     .optional(),
   resolver: resolver.optional(),
   acceptUntested: z.boolean().optional().describe('With no tests, deliver carries that needed no resolution'),

@@ -20,10 +20,10 @@ const origin = text
 /** `host` or `host:port`, as an admin allows it; a pasted URL gives its host. */
 export const allowedHost = text.transform((value, context) => {
   const authority = value.replace(/^https?:\/\//i, '').replace(/\/$/, '');
-  const url = URL.parse(`tcp://${authority}`);
+  const url = authority.length > limits.egress.hostLength ? null : URL.parse(`tcp://${authority}`);
   const hostname = url && URL.parse(`http://${url.hostname}`)?.hostname;
   if (hostname && url.href === `tcp://${url.host}`) return url.port ? `${hostname}:${url.port}` : hostname;
-  context.addIssue(`has "${value}", which is not a host or host:port`);
+  context.addIssue(`has "${value.slice(0, 100)}", which is not a host or host:port`);
   return z.NEVER;
 });
 

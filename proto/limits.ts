@@ -10,6 +10,10 @@ export const limits = {
   request: {
     bytes: 16 * MB,
     depth: 64,
+    /** Fields of one call, and entries of any list or object that is one of them. */
+    entries: 10_000,
+    /** Of what is said of one field at fault, which may quote it. */
+    faultLength: 300,
     /** One field of free text: a module, a certificate, an answer. */
     textLength: 256 * kB,
     holdMs: 20 * second,
@@ -40,6 +44,7 @@ export const limits = {
   connections: {
     perPerson: 1000,
     hosts: 20,
+    headers: 50,
     /** Leaves room for a number and a tool's name within 64 characters. */
     vendorLength: 24,
     secretLength: 16 * kB,
@@ -54,6 +59,7 @@ export const limits = {
     /** What git or an install step may hold open at once, so that neither can use up the worker's descriptors. */
     proxyConnections: 512,
     allowedHosts: 1000,
+    hostLength: 300,
     redirects: 5,
     connectMs: 10 * second,
     replyMs: 60 * second,
@@ -100,6 +106,7 @@ export const limits = {
     inlineBytes: 16 * kB,
     /** Fields that one `select` may name. */
     paths: 100,
+    pathLength: 4 * kB,
     keptMs: day,
     /** Past either of these, an agent's oldest results make room. */
     keptPerAgent: 1000,
@@ -254,6 +261,15 @@ export const limits = {
     /** The steps that a sync's story keeps. */
     steps: 200,
   },
+  worker: {
+    /** Steps of git work and tests, and so jails, that run at once: one for each core, and at least this many. */
+    slots: 4,
+    /** The part of those that one person's syncs may hold; their others wait their turn. */
+    personShare: 0.5,
+    /** One person's repositories, packages and checkouts on one worker, and how often they are measured. */
+    cacheBytesPerPerson: 65_536 * MB,
+    measuredMs: 10 * minute,
+  },
   githubApp: {
     /** How long a browser may stay at GitHub; its own limit for a manifest is the same. */
     visitMs: hour,
@@ -267,7 +283,7 @@ export const limits = {
     accessTokenMs: hour,
   },
   data: {
-    /** Free space on the data folder's disk, below which Graft does not start. */
+    /** Free space on the data folder's disk, below which Graft does not start and a fetch is stopped. */
     freeBytes: 256 * MB,
   },
 } as const;

@@ -2,12 +2,19 @@ import { z } from 'zod';
 import { capability, id } from './capability.ts';
 import { limits } from './limits.ts';
 
+const fieldPath = z
+  .string()
+  .refine(
+    (path) => path.length <= limits.results.pathLength,
+    `A path has at most ${limits.results.pathLength} characters.`,
+  );
+
 /** Field paths, as a list or as text with commas, which is how a query gives them. */
 export const selection = z
   .preprocess(
-    (given) => (typeof given === 'string' ? given.split(',') : given),
+    (given) => (typeof given === 'string' ? given.split(',', limits.results.paths + 1) : given),
     z
-      .array(z.string().trim())
+      .array(fieldPath.trim())
       .refine((paths) => paths.length <= limits.results.paths, `Name at most ${limits.results.paths} fields.`),
   )
   .optional();
@@ -24,7 +31,7 @@ export const readResult = capability({
   tool: 'listed',
   input: z.object({
     resultId: id,
-    path: z.string().optional(),
+    path: fieldPath.optional(),
     offset: z.coerce.number().int().min(0).optional(),
     select: selection,
   }),

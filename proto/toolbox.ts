@@ -15,7 +15,14 @@ export type Author = z.infer<typeof author>;
 export const cause = z.enum(['acquire', 'agent', 'person', 'cap', 'idle', 'retired']);
 export type Cause = z.infer<typeof cause>;
 
-const word = z.string().trim().toLowerCase();
+const word = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .refine(
+    (text) => text.length <= limits.calls.toolNameLength,
+    `A name has at most ${limits.calls.toolNameLength} characters.`,
+  );
 const toolName = { vendor: word, name: word };
 
 const toolSummary = z.object({

@@ -1,5 +1,6 @@
 import { continueAsNew, isCancellation, workflowInfo } from '@temporalio/workflow';
 import type { SyncCopyActivities } from '../activities/sync-copy.ts';
+import { minute, second } from '../proto/limits.ts';
 import type { WorkflowInput } from '../proto/workflows.ts';
 import { faultOf, heavyActivities, networkActivities, recordActivities } from './proxies.ts';
 import { listenForWakes } from './wakes.ts';
@@ -11,6 +12,7 @@ const model = networkActivities<SyncCopyActivities>();
 /** Carries a copy onto a release, waiting for as long as an answer takes, until it has moved or stayed. */
 export async function syncCopy({ id }: WorkflowInput): Promise<void> {
   const woken = listenForWakes({ id });
+  let refused = 0;
   for (;;) {
     const turn = await attempt(id).catch(async (error: unknown) => {
       if (isCancellation(error)) throw error;
@@ -18,13 +20,16 @@ export async function syncCopy({ id }: WorkflowInput): Promise<void> {
       return 'ended';
     });
     if (turn === 'ended') return;
+    // The person's other syncs hold their share of the worker.
+    refused = turn === 'busy' ? refused + 1 : 0;
+    if (refused) await woken(Math.ceil(Math.random() * Math.min(refused * second, minute)));
     while (turn === 'waiting' && (await records.isSyncWaiting(id))) await woken();
     if (workflowInfo().continueAsNewSuggested) await continueAsNew({ id });
   }
 }
 
 /** One pass from the fetch to the pull request, or to the first thing that needs another pass. */
-async function attempt(id: string): Promise<'ended' | 'waiting' | 'again'> {
+async function attempt(id: string): Promise<'ended' | 'waiting' | 'again' | 'busy'> {
   const carry = await heavy.carryChanges(id);
   if (carry === 'lock_files') return heavy.regenerateLockFiles(id);
   if (carry === 'for_model') return model.resolveByModel(id);

@@ -8,6 +8,7 @@ import type { Forge } from '../../core/forges/forge.ts';
 import type { Cache } from '../../core/git/cache.ts';
 import type { Remote, Tag } from '../../core/git/types.ts';
 import { Refusal } from '../../proto/errors.ts';
+import { Shares } from './shares.ts';
 
 /** A copy as one activity works on it. */
 export interface Workspace {
@@ -31,6 +32,7 @@ export class Workspaces {
     private readonly db: Database,
     private readonly caches: Caches,
     private readonly remotes: Remotes,
+    private readonly shares: Shares,
   ) {}
 
   async open(copyId: string): Promise<Workspace> {
@@ -40,6 +42,7 @@ export class Workspaces {
     const [cache, { remote, forge }] = await Promise.all([
       this.caches.open(copyId, signal),
       this.remotes.origin(copy.personId, copy.repo, signal),
+      this.shares.requireRoom(copy.personId),
     ]);
     return { copy, cache, origin: remote, forge, signal };
   }

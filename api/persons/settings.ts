@@ -4,7 +4,8 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Egress } from '../../core/egress/egress.ts';
 import { targetOf } from '../../core/egress/policy.ts';
 import type { Input, Output } from '../../proto/capability.ts';
-import { isRefusal } from '../../proto/errors.ts';
+import { isRefusal, Refusal } from '../../proto/errors.ts';
+import { limits } from '../../proto/limits.ts';
 import { allowHost, getSettings, updateSettings } from '../../proto/persons.ts';
 import { Database } from '../database/database.ts';
 import type { PersonActor } from '../platform/actor.ts';
@@ -95,11 +96,12 @@ export class Settings implements OnModuleInit {
   private change(changesTo: (now: Output<typeof getSettings>) => Changes): Promise<void> {
     return this.db.exclusively('settings', async () => {
       const { allowedHosts, ...others } = changesTo(await this.read());
-      await this.db.update(
-        InstallSettings,
-        { id: 1 },
-        { ...others, allowedHosts: allowedHosts && [...new Set(allowedHosts)] },
-      );
+      const distinct = allowedHosts && [...new Set(allowedHosts)];
+      const most = limits.egress.allowedHosts;
+      if (distinct && distinct.length > most) {
+        throw new Refusal('limit_reached', `${most} hosts are allowed already. Remove one under Settings → Network.`);
+      }
+      await this.db.update(InstallSettings, { id: 1 }, { ...others, allowedHosts: distinct });
       await this.revisions.reviseEveryone();
     });
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, rm, stat, statfs, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getCACertificates } from 'node:tls';
 import { Refusal } from '../../proto/errors.ts';
@@ -116,16 +116,26 @@ async function tryAddress(
   }
 }
 
-/** Stops a fetch once the pack that it is writing outgrows the limit; git has no such setting for a client. */
+async function refusalOfPack(file: string): Promise<Refusal | undefined> {
+  const [{ size }, { bavail, bsize }] = await Promise.all([stat(file), statfs(file)]);
+  if (size > limits.git.packBytes) {
+    const most = `${limits.git.packBytes / 2 ** 30} GB`;
+    return new Refusal('too_large', `The repository is over ${most}, which is all that Graft fetches.`);
+  }
+  if (bavail * bsize >= limits.data.freeBytes) return;
+  return new Refusal('too_large', "The repository does not fit on Graft's disk. Have an admin free some space.");
+}
+
+/** Stops a fetch once the pack that it is writing outgrows the limit or the disk; git has no such setting for a client. */
 export async function withinPackLimit<T>(place: Place, fetch: (place: Place) => Promise<T>): Promise<T> {
   const folder = join(place.cwd, 'objects/pack');
   const over = new AbortController();
   const measure = async () => {
     for (const name of (await readdir(folder)).filter((each) => each.startsWith('tmp_pack_'))) {
-      if ((await stat(join(folder, name))).size <= limits.git.packBytes) continue;
+      const refusal = await refusalOfPack(join(folder, name));
+      if (!refusal) continue;
       await rm(join(folder, name));
-      const most = `${limits.git.packBytes / 2 ** 30} GB`;
-      over.abort(new Refusal('too_large', `The repository is over ${most}, which is all that Graft fetches.`));
+      over.abort(refusal);
     }
   };
   // A pack that was finished meanwhile is gone from under its name.

@@ -31,7 +31,7 @@ export async function watchProcesses(pid: number, allowed: JailLimits, signal: A
 }
 
 // du also fails when a file vanishes under it, and still gives its total.
-const sizeOf = (folders: string[], signal: AbortSignal) =>
+export const sizeOf = (folders: string[], signal?: AbortSignal) =>
   new Promise<number>((resolve) => {
     execFile('du', ['-skc', '--', ...folders], { signal, env: { PATH: '/usr/bin:/bin' } }, (_error, output) =>
       resolve(Number(/(\d+)\s+total\s*$/.exec(output)?.[1] ?? 0) * 1024),

@@ -70,6 +70,27 @@ describe('the front door', () => {
     },
   );
 
+  const signInByForm = ({ email, password }, next, headers = {}) =>
+    fetch(`${graft.url}/sign-in?${new URLSearchParams({ next })}`, {
+      ...{ method: 'POST', redirect: 'manual', headers },
+      body: new URLSearchParams({ intent: 'signIn', email, password }),
+    });
+
+  test("another site's form cannot sign a browser in", async () => {
+    const reply = await signInByForm(await newPerson(graft), '/', { 'sec-fetch-site': 'cross-site' });
+    expect([reply.status, reply.headers.getSetCookie()]).toEqual([403, []]);
+  });
+
+  test('signing in leads back to a page of this Graft, and never to another site', async () => {
+    const person = await newPerson(graft);
+    expect((await signInByForm(person, '/copies?page=2')).headers.get('location')).toBe('/copies?page=2');
+    for (const start of ['https://', '//', '/\\', '/\t/', '/.//', '/a/..//', '/%2e//', ' //', 'javascript:', '']) {
+      const address = `${graft.url}/sign-in?${new URLSearchParams({ next: `${start}other.example` })}`;
+      const reply = await fetch(address, { redirect: 'manual', headers: { cookie: person.cookie } });
+      expect(reply.headers.get('location'), start).toBe('/agents');
+    }
+  });
+
   test.each([
     ['broken JSON', '{"name": ', 400, /not valid JSON/],
     ['a list', '[]', 400, /JSON object/],
