@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
   createMcpHandler,
+  isInitializeRequest,
   isJSONRPCRequest,
   isLegacyRequest,
   PARSE_ERROR,
@@ -17,6 +18,8 @@ import type { AgentActor } from '../platform/actor.ts';
 import { environment, isLocalInstall } from '../platform/environment.ts';
 import { asRefusal } from '../platform/faults.ts';
 import { readJson, sendJson, sendRefusal } from '../platform/json.ts';
+import { declaresApps, newAppsSession } from './apps.ts';
+import { hasCards } from './cards.ts';
 import { type PlainCall, plainCall, plainReply } from './plain-call.ts';
 import { McpServers } from './server.ts';
 import { McpStreams } from './streams.ts';
@@ -96,6 +99,9 @@ export class McpDoor {
     if (isJSONRPCRequest(body) && body.method === 'subscriptions/listen') {
       const stream = { toolsChanged: () => current.notify.toolsChanged(), end: () => void current.close() };
       await this.streams.follow(actor, token, response, stream);
+    }
+    if (hasCards(actor) && isInitializeRequest(body) && declaresApps(body.params.capabilities)) {
+      response.setHeader('mcp-session-id', newAppsSession());
     }
     const parsedBody = body ?? null;
     const fetch = async (web: Request) =>

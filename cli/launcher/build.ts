@@ -38,6 +38,13 @@ const parts: Part[] = [
     command: ['react-router', 'build'],
     folder: 'console',
   },
+  {
+    name: 'card',
+    entry: 'console/card/main.ts',
+    sources: ['console/card/*', 'console/screens/actions/visible.ts', 'cli/launcher/bundle-card.ts'],
+    output: 'dist/card.html',
+    command: ['node', 'cli/launcher/bundle-card.ts'],
+  },
 ];
 
 function fingerprint({ sources }: Part): string {

@@ -1,12 +1,6 @@
 import type { ShownRequest as Request } from '../../../proto/actions.ts';
 import { Code } from '../../ui/code.tsx';
-
-/** Spells out characters that would hide or reorder the text around them. */
-const visible = (text: string) =>
-  text.replace(
-    /[\p{Bidi_Control}\u{e0000}-\u{e007f}\u200b\u2060\ufeff]/gu,
-    (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`,
-  );
+import { visible } from './visible.ts';
 
 export function ShownRequest({ label, request: { method, url, headers, body } }: { label: string; request: Request }) {
   const lines = Object.entries(headers)
