@@ -2,12 +2,11 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
   createMcpHandler,
+  INVALID_REQUEST,
   isInitializeRequest,
   isJSONRPCRequest,
   isLegacyRequest,
   PARSE_ERROR,
-  type Server,
-  WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import { isLocalhost } from '../../proto/environment.ts';
@@ -20,6 +19,7 @@ import { asRefusal } from '../platform/faults.ts';
 import { readJson, sendJson, sendRefusal } from '../platform/json.ts';
 import { declaresApps, newAppsSession } from './apps.ts';
 import { hasCards } from './cards.ts';
+import { answerEarlier, earlier, protocolError } from './earlier.ts';
 import { type PlainCall, plainCall, plainReply } from './plain-call.ts';
 import { McpServers } from './server.ts';
 import { McpStreams } from './streams.ts';
@@ -34,12 +34,6 @@ function refuseOtherOrigins(origin: string | undefined): void {
     'cross_site',
     `A page on another site cannot call ${environment.GRAFT_URL}/mcp. Use an MCP client.`,
   );
-}
-
-async function answerEarlier(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
-  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await server.connect(transport);
-  return transport.handleRequest(request, { parsedBody }).finally(() => server.close());
 }
 
 /** The MCP door: stateless Streamable HTTP, in protocol 2026-07-28 and in those that start with `initialize`. */
@@ -57,7 +51,7 @@ export class McpDoor {
       refuseOtherOrigins(request.headers.origin);
       const token = bearerToken(request.headers.authorization);
       const actor = await this.authority.of(token, 'mcp');
-      if (request.method === 'GET') return await this.streams.serveEarlier(actor, token, response);
+      if (request.method === 'GET') return await this.listen(actor, token, request, response);
       if (request.method !== 'POST') return void response.writeHead(405, { allow: 'GET, POST' }).end();
       const body = await readJson(request);
       const call = plainCall(request.headers, body);
@@ -66,12 +60,14 @@ export class McpDoor {
       const refusal = asRefusal(error);
       if (errorStatus[refusal.code] === 401) response.setHeader('www-authenticate', challenge);
       if (refusal.code !== 'invalid_input') return sendRefusal(response, refusal);
-      sendJson(
-        response,
-        400,
-        JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: PARSE_ERROR, message: refusal.message } }),
-      );
+      sendJson(response, 400, protocolError(PARSE_ERROR, refusal.message));
     }
+  }
+
+  private async listen(actor: AgentActor, token: string, { headers }: IncomingMessage, response: ServerResponse) {
+    if (earlier.has(headers['mcp-protocol-version'])) return this.streams.serveEarlier(actor, token, response);
+    const message = 'Graft has no GET stream in this protocol version. From 2026-07-28 on, POST subscriptions/listen.';
+    sendJson(response, 400, protocolError(INVALID_REQUEST, message));
   }
 
   private async answer(actor: AgentActor, call: PlainCall, response: ServerResponse): Promise<void> {

@@ -3,16 +3,14 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import {
   CLIENT_CAPABILITIES_META_KEY,
+  isJsonContentType,
   PROTOCOL_VERSION_META_KEY,
   SERVER_INFO_META_KEY,
-  SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { jsonObject } from '../../proto/capability.ts';
+import { CURRENT, earlier } from './earlier.ts';
 import { serverInfo } from './server.ts';
-
-const CURRENT = '2026-07-28';
-const earlier = new Set<unknown>([undefined, ...SUPPORTED_PROTOCOL_VERSIONS.filter((version) => version < CURRENT)]);
 
 const toolCall = z.object({
   jsonrpc: z.literal('2.0'),
@@ -30,7 +28,7 @@ export interface PlainCall {
 
 export function plainCall(headers: IncomingHttpHeaders, body: unknown): PlainCall | undefined {
   const { data } = toolCall.safeParse(body);
-  if (!data || !headers['content-type']?.startsWith('application/json')) return;
+  if (!data || !isJsonContentType(headers['content-type'])) return;
   const { name, arguments: input, _meta: meta } = data.params;
   const version = headers['mcp-protocol-version'];
   const claimed = meta?.[PROTOCOL_VERSION_META_KEY];

@@ -6,6 +6,7 @@ import {
   Server,
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
+import { parseJson } from '../../core/calls/json.ts';
 import { AgentCalls } from '../agents/agent-calls.ts';
 import type { AgentActor } from '../platform/actor.ts';
 import { asRefusal } from '../platform/faults.ts';
@@ -23,7 +24,7 @@ const instructions = [
   'A card shows the person a request for approval, never a result.',
 ].join(' ');
 
-const capabilities = { tools: { listChanged: true }, resources: {}, extensions: { [APPS]: {} } };
+const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {}, extensions: { [APPS]: {} } };
 
 /** Every list comes whole, so no cursor can be one of Graft's. */
 function refuseCursor(params?: { cursor?: string }): void {
@@ -32,7 +33,7 @@ function refuseCursor(params?: { cursor?: string }): void {
 
 function toolResult(result: unknown): CallToolResult {
   const text = JSON.stringify(result);
-  return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text) };
+  return { content: [{ type: 'text', text }], structuredContent: parseJson(text) as Record<string, unknown> };
 }
 
 /** Makes the SDK's server for one request, as Graft keeps no MCP session. */
@@ -53,17 +54,23 @@ export class McpServers {
         declaresApps(server.getClientCapabilities()) || isAppsSession(http?.req?.headers.get('mcp-session-id'));
       return { tools: await this.agentCalls.logged(actor, 'tools/list', () => this.tools.list(actor, knowsApps)) };
     });
-    server.setRequestHandler('resources/list', ({ params }) => {
-      refuseCursor(params);
-      return { resources: [cardResource] };
-    });
-    server.setRequestHandler('resources/templates/list', ({ params }) => {
-      refuseCursor(params);
-      return { resourceTemplates: [] };
-    });
-    server.setRequestHandler('resources/read', ({ params: { uri } }) => {
+    const whole =
+      <List>(list: List) =>
+      async ({ params }: { params?: { cursor?: string } }) => {
+        refuseCursor(params);
+        await caller();
+        return list;
+      };
+    server.setRequestHandler('resources/list', whole({ resources: [cardResource] }));
+    server.setRequestHandler('resources/templates/list', whole({ resourceTemplates: [] }));
+    server.setRequestHandler('resources/read', async ({ params: { uri } }) => {
+      await caller();
       if (uri !== cardResource.uri) throw new ResourceNotFoundError(uri);
       return readCard();
+    });
+    server.setRequestHandler('prompts/list', whole({ prompts: [] }));
+    server.setRequestHandler('prompts/get', () => {
+      throw new ProtocolError(INVALID_PARAMS, 'Graft has no prompts. Use its tools.');
     });
     server.setRequestHandler('tools/call', async ({ params }) => {
       try {

@@ -21,8 +21,8 @@ export function request<Result>(method: string, params: object): Promise<Result>
 }
 
 function takeLook({ theme, styles }: McpUiHostContext): void {
-  const { style } = document.documentElement;
-  if (theme) style.colorScheme = theme;
+  const { style, dataset } = document.documentElement;
+  if (theme) dataset.theme = theme;
   for (const [name, value] of Object.entries(styles?.variables ?? {})) if (value) style.setProperty(name, value);
 }
 

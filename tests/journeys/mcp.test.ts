@@ -1,8 +1,10 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, inject, test } from 'vitest';
-import { newPerson } from '../support/callers.ts';
-import { withNotes } from '../support/notes-vendor.ts';
+import { allow, newPerson } from '../support/callers.ts';
+import { withVendor } from '../support/connected.ts';
+import { acquired, startNotes, withNotes } from '../support/notes-vendor.ts';
+import { openapi, replies } from '../support/vendor.ts';
 
 const graft = inject('graft');
 
@@ -14,7 +16,8 @@ async function post(token, body, headers = {}) {
     headers: { ...headersOf(token), 'content-type': 'application/json', ...headers },
     body: typeof body === 'string' ? body : JSON.stringify(body),
   });
-  return { status: reply.status, headers: reply.headers, body: await reply.json() };
+  const text = await reply.text();
+  return { status: reply.status, headers: reply.headers, text, body: JSON.parse(text) };
 }
 
 async function currentClient(token, options = {}) {
@@ -26,6 +29,12 @@ async function currentClient(token, options = {}) {
     new StreamableHTTPClientTransport(new URL('/mcp', graft.url), { requestInit: { headers: headersOf(token) } }),
   );
   return client;
+}
+
+function expectAcceptable({ name, inputSchema, annotations }) {
+  expect(name).toMatch(/^[\w-]{1,64}$/);
+  expect([inputSchema.oneOf, inputSchema.allOf, inputSchema.anyOf]).toEqual([undefined, undefined, undefined]);
+  expect(annotations).toMatchObject({ readOnlyHint: expect.any(Boolean), destructiveHint: expect.any(Boolean) });
 }
 
 test.each(['2025-03-26', '2025-06-18', '2025-11-25'])('a client can initialize in %s', async (protocolVersion) => {
@@ -96,6 +105,34 @@ test('a call gives the same result alone and in a batch, with a large integer ex
   expect((await post(agent.token, `[${call(1)},${call(2)}]`)).body).toEqual([alone.body, { ...alone.body, id: 2 }]);
 });
 
+test('a batch is answered as an array, even when it cancels its own request, and its ids must differ', async () => {
+  const { token } = await (await newPerson(graft)).newAgent();
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'find_tool' } };
+  const cancel = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1 } };
+  expect((await post(token, [call, cancel])).body).toEqual([(await post(token, call)).body]);
+  expect(await post(token, [call, call])).toMatchObject({ status: 400, body: { error: { code: -32600 } } });
+});
+
+test("a vendor's large integer is exact in a result, alone and in a batch", async () => {
+  const { agent, acquire } = await withVendor(graft, {
+    '/openapi.json': () => openapi({ '/big': { get: { operationId: 'big' } } }),
+    '/big': replies(200, '9007199254740993', { 'content-type': 'application/json' }),
+  });
+  const name = await acquire('GET /big');
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name } };
+  for (const body of [call, [call]]) expect((await post(agent.token, body)).text).toContain('"data":9007199254740993');
+});
+
+test('an unknown protocol version, content type or cursor is refused', async () => {
+  const { token } = await (await newPerson(graft)).newAgent();
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'find_tool' } };
+  const unknown = { 'mcp-protocol-version': '1999-01-01' };
+  expect((await post(token, call, unknown)).status).toBe(400);
+  expect((await fetch(`${graft.url}/mcp`, { headers: { ...headersOf(token), ...unknown } })).status).toBe(400);
+  expect((await post(token, call, { 'content-type': 'application/json-seq' })).status).toBe(415);
+  expect((await post(token, { ...call, method: 'tools/list', params: { cursor: 'x' } })).body.error.code).toBe(-32602);
+});
+
 test("broken JSON is a parse error, and another site's page is refused", async () => {
   const { token } = await (await newPerson(graft)).newAgent();
   expect(await post(token, '{')).toMatchObject({ status: 400, body: { error: { code: -32700 } } });
@@ -106,11 +143,7 @@ test("broken JSON is a parse error, and another site's page is refused", async (
 test('every listed tool has a safe name, a plain object schema and both hints, and the list is small', async () => {
   const { agent } = await withNotes(graft);
   const { tools } = await (await agent.client()).listTools();
-  for (const { name, inputSchema, annotations } of tools) {
-    expect(name).toMatch(/^[\w-]{1,64}$/);
-    expect([inputSchema.oneOf, inputSchema.allOf, inputSchema.anyOf]).toEqual([undefined, undefined, undefined]);
-    expect(annotations).toMatchObject({ readOnlyHint: expect.any(Boolean), destructiveHint: expect.any(Boolean) });
-  }
+  tools.forEach(expectAcceptable);
   expect(JSON.stringify(tools).length).toBeLessThan(10_000);
 });
 
@@ -120,4 +153,62 @@ test('Connect Claude Code keeps one agent, and ends its last token', async () =>
   expect(second).toMatchObject({ id: first.id, permissions: ['tools', 'read', 'sync', 'resolve'] });
   const ping = { jsonrpc: '2.0', id: 1, method: 'ping' };
   expect([(await post(first.token, ping)).status, (await post(second.token, ping)).status]).toEqual([401, 200]);
+});
+
+test('a client that never lists again reaches a new connection and a new tool, and its list grants it nothing', async () => {
+  const [vendor, person] = await Promise.all([startNotes(), newPerson(graft)]);
+  await allow(graft, vendor.url);
+  const agent = await person.newAgent();
+  expect((await agent.toolNames()).join()).not.toContain('__');
+
+  const { actionId } = await agent.call('request_connection', { vendor: 'notes', baseUrl: vendor.url, scheme: 'none' });
+  await person.answer(actionId);
+  const { connectionId } = await agent.call('action_status', { actionId });
+  const { result } = await acquired(person, agent, { connectionId, goal: 'Labels', operation: 'listLabels' });
+  expect(result.next).toContain('run_tool');
+  const input = { code: "return (await fetch('/labels')).json()" };
+  const calls = [
+    { vendor: result.vendor, name: result.name },
+    { vendor: 'execute', name: connectionId, input },
+    { vendor: 'notes', name: 'execute', input },
+  ];
+  for (const call of calls) expect(await agent.call('run_tool', call)).toMatchObject({ status: 'ok', data: ['red'] });
+
+  await person.call(`PATCH /agents/${agent.id}`, { scope: [] });
+  const reached = vendor.received.length;
+  for (const call of calls) expect(await agent.tool('run_tool', call)).toHaveProperty('error');
+  expect([(await agent.tool(result.tool)).error, vendor.received.length]).toEqual(['out_of_scope', reached]);
+});
+
+test('the hints say what each tool does', async () => {
+  const permissions = ['tools', 'read', 'sync', 'resolve'];
+  const { agent, acquire, connectionId } = await withNotes(graft, { agent: { permissions } });
+  for (const operation of ['listNotes', 'createNote', 'deleteNote']) await acquire({ operation });
+  const { tools } = await (await agent.client()).listTools();
+  const hinted = (hint) => tools.flatMap(({ name, annotations }) => (annotations[hint] ? name : [])).sort();
+  expect(hinted('destructiveHint')).toEqual([`execute__${connectionId}`, 'notes__delete_note', 'run_tool']);
+  expect(hinted('readOnlyHint')).toEqual([
+    ...['acquire_status', 'action_status', 'explain_stop', 'find_tool', 'get_conflict', 'list_copies'],
+    ...['list_pending_conflicts', 'notes__list_notes', 'read_result', 'status', 'usage'],
+  ]);
+});
+
+test("a vendor's odd names and composed bodies leave a list that strict clients take", async () => {
+  const choices = ['cat', 'dog'].map((kind) => ({ type: 'object', properties: { [kind]: { type: 'string' } } }));
+  const posting = (operationId, schema) => ({
+    post: { operationId, requestBody: { content: { 'application/json': { schema } } } },
+  });
+  const paths = {
+    '/one': posting('pets/créer: v2.1', { oneOf: choices }),
+    '/all': posting('very long name '.repeat(9), { allOf: choices }),
+    '/any': posting('列表', { properties: { any: true, region: { type: 'string', 'x-mcp-header': 'Not valid' } } }),
+  };
+  const routes = { '/openapi.json': () => openapi(paths) };
+  const { agent, acquire } = await withVendor(graft, routes, { vendor: 'Twenty-four letters long' });
+  const names = [];
+  for (const path of Object.keys(paths)) names.push(await acquire(`POST ${path}`));
+  expect(await agent.toolNames()).toEqual(expect.arrayContaining(names));
+  const { tools } = await (await currentClient(agent.token)).listTools();
+  expect(tools.map(({ name }) => name)).toEqual(await agent.toolNames());
+  tools.forEach(expectAcceptable);
 });
