@@ -4,6 +4,7 @@ import { segmentsOf } from '../../core/calls/address.ts';
 import { prepare } from '../../core/calls/prepare.ts';
 import { Routes } from '../../core/calls/routes.ts';
 import type { Operation } from '../../core/specs/operation.ts';
+import { comparablePath } from '../../core/specs/search/outline.ts';
 import type { SearchIndex } from '../../core/specs/search/search.ts';
 import { search } from '../../core/specs/search/search.ts';
 import type { Input } from '../../proto/capability.ts';
@@ -62,6 +63,18 @@ export class Operations {
     if (reason) throw new Refusal('cannot_compile', `${name} cannot be compiled: ${reason}`);
   }
 
+  /** The same for a name as docs write it: with the server's path, or with other names for its parameters. */
+  async meantBy({ connectionId, edition }: Edition, address: string): Promise<Operation | undefined> {
+    const exact = await this.named({ connectionId, edition }, address);
+    if (exact) return exact;
+    const wanted = comparablePath(asKey(address).replace(/ https?:\/\/[^/]*/, ' '));
+    const all = await this.db.em.find(SpecOperation, { connectionId, edition }, { fields: ['base'] });
+    const [found, another] = all.filter(({ key, base }) =>
+      [key, key.replace(' ', () => ` ${base}`)].some((written) => comparablePath(written) === wanted),
+    );
+    return found && !another ? this.named({ connectionId, edition }, found.key) : undefined;
+  }
+
   /** The operation and those that a value in its path could spell, for the classifier; nothing if there are none. */
   async rivalsOf(
     { id: connectionId, settings }: Connection,
@@ -105,7 +118,7 @@ export class Operations {
     return this.revisions.revise(person.personId, async () => {
       const { reclassified } = await this.connections.owned(person, id);
       // A module may call what no spec names, so any key stands.
-      const key = (await this.named(await this.readings.of(id), operation))?.key ?? asKey(operation);
+      const key = (await this.meantBy(await this.readings.of(id), operation))?.key ?? asKey(operation);
       if (!/^([A-Z]+ \/|query |mutation )/.test(key)) throw invalidField('operation', 'Write it as METHOD /path.');
       const { [key]: _before, ...others } = reclassified;
       await this.db.update(Connection, { id }, { reclassified: effect ? { ...others, [key]: effect } : others });

@@ -1,3 +1,4 @@
+import { OVERRIDE_HEADERS } from '../../core/calls/classify.ts';
 import type { Credential } from '../../core/calls/request.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { invalidField } from '../platform/input.ts';
@@ -36,6 +37,9 @@ export function checked(settings: ConnectionSettings): ConnectionSettings {
       `Constant headers are stored in the clear. Send ${secretHeader} by the scheme "header".`,
     );
   }
+  // Constants join a request after it is classified, so this one would turn every read into a write that never asks.
+  const override = Object.keys(settings.headers ?? {}).find((name) => OVERRIDE_HEADERS.includes(name.toLowerCase()));
+  if (override) throw invalidField('headers', `${override} changes what every request does. Send it from a module.`);
   const hosts = [...new Set(settings.hosts)].filter((host) => host !== base.host);
   return { ...settings, baseUrl: base.origin + base.pathname.replace(/\/+$/, ''), hosts };
 }

@@ -78,7 +78,7 @@ export class Finding {
 
   /** The operation that was named or that the goal clearly means. Without one, the job asks. */
   private async match(job: Job, spec: Spec): Promise<Operation | 'unclear' | 'needs_input'> {
-    const named = job.operation ? await this.operations.named(spec, job.operation) : undefined;
+    const named = job.operation ? await this.operations.meantBy(spec, job.operation) : undefined;
     if (named) return named;
     const index = await this.operations.indexOf(spec);
     const { candidates, clear } = search(index, job.operation || job.goal);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { classify } from '../../core/calls/classify.ts';
+import { classify, knownOf } from '../../core/calls/classify.ts';
 import { docsOf } from '../../core/specs/docs/operations.ts';
 import { search } from '../../core/specs/search/search.ts';
 import { isRefusal } from '../../proto/errors.ts';
@@ -44,11 +44,11 @@ export class JobDocs {
 
   private async fromProse(connection: Connection, docsUrl: string, goal: string) {
     const { readDocs } = await import('../../core/specs/docs/docs.ts');
-    const { reclassified } = connection;
+    const known = knownOf(connection.settings.baseUrl, [], connection.reclassified);
     const vendor = await this.vendors.of(connection);
     // On the vendor's own host a link would carry the credential, so one that acts is left alone.
     const mayFollow = (url: URL) =>
-      !vendor.owns(url) || classify({ method: 'GET', url, headers: {} }, { reclassified }).effect === 'read';
-    return readDocs(docsUrl, goal, vendor.read, mayFollow);
+      !vendor.owns(url) || classify({ method: 'GET', url, headers: {} }, known).effect === 'read';
+    return readDocs(docsUrl, goal, (request) => vendor.read(request, 'docs'), mayFollow);
   }
 }

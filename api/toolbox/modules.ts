@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { classify } from '../../core/calls/classify.ts';
+import { classify, type Known, knownOf } from '../../core/calls/classify.ts';
 import { type Classified, showRequest, type VendorRequest } from '../../core/calls/request.ts';
-import { Routes } from '../../core/calls/routes.ts';
+import type { Routes } from '../../core/calls/routes.ts';
 import { Journal, type Line } from '../../core/calls/sandbox/journal.ts';
 import { Sandbox } from '../../core/calls/sandbox/sandbox.ts';
 import type { Reply } from '../../core/egress/exchange.ts';
@@ -17,7 +17,7 @@ import { Database } from '../database/database.ts';
 export interface Ground {
   connection: Connection;
   vendor: VendorLine;
-  classify: Line['classify'];
+  known: Known & { routes: Routes };
 }
 
 export interface Code {
@@ -47,9 +47,8 @@ export class Modules implements OnApplicationShutdown {
   async groundOf(connection: Connection, vendor: VendorLine): Promise<Ground> {
     const { id: connectionId, settings, reclassified } = connection;
     const edition = (await this.db.em.findOne(Spec, { connectionId }, { fields: ['edition'] }))?.edition ?? 0;
-    const known = await this.db.em.find(SpecOperation, { connectionId, edition }, { fields: ['effect', 'base'] });
-    const routes = new Routes(settings.baseUrl, known);
-    return { connection, vendor, classify: (request) => classify(request, { routes, reclassified }) };
+    const operations = await this.db.em.find(SpecOperation, { connectionId, edition }, { fields: ['effect', 'base'] });
+    return { connection, vendor, known: knownOf(settings.baseUrl, operations, reclassified) };
   }
 
   check({ settings: { baseUrl } }: Connection, code: Code) {
@@ -57,15 +56,16 @@ export class Modules implements OnApplicationShutdown {
   }
 
   /** `send` gets each request that is for the connection's hosts and is not answered by the journal. */
-  run({ connection, vendor, classify }: Ground, code: Code, input: string, journal: Journal, send: Line['send']) {
-    const fetch = journal.fetchThrough({
-      classify,
+  run({ connection, vendor, known }: Ground, code: Code, input: string, journal: Journal, send: Line['send']) {
+    const through = journal.fetchThrough({
+      classify: (request) => classify(request, known),
       // Another host is refused before anyone is asked to approve it.
       send: async (request, classified) => {
         vendor.requireOwn(request.url);
         return send(request, classified);
       },
     });
+    const fetch = (request: VendorRequest) => through({ ...request, url: known.routes.placed(request.url) });
     const { seed, now } = journal;
     return this.sandbox.run({ ...code, baseUrl: connection.settings.baseUrl, input, seed, now, fetch });
   }

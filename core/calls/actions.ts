@@ -4,16 +4,18 @@ import { segmentsOf } from './address.ts';
 const setOf = (words: string) => new Set(words.split(/\s+/));
 
 /** Verbs that name a change wherever they stand. */
-const ACTIONS = setOf(`activate add append approve ban buy cancel clear create deactivate del delete destroy disable
-  edit enable erase execute flush insert kick kill logout modify promote purge reboot reject reload remove rename
-  reset restart restrict revoke save sell send set shutdown submit subscribe terminate toggle truncate unarchive unban
-  unblock unfollow uninstall unlink unlock unpin unpublish unregister unset unsubscribe update upsert wipe withdraw`);
+const ACTIONS = setOf(`abort activate add append approve associate attach ban buy cancel clear create deactivate del
+  delete deregister destroy detach disable disassociate disconnect edit enable erase execute flush insert invalidate
+  kick kill logout modify promote purge reboot regenerate reject reload remove rename renew resend reset restart
+  restrict revoke save sell send set shutdown submit subscribe terminate toggle truncate unarchive unban unblock
+  undelete unfollow uninstall unlink unlock unpin unpublish unregister unset unsubscribe update upsert wipe
+  withdraw`);
 
 /** Verbs that are as often the name of something to read: an archive, a post, a run. */
-const MAYBE_ACTIONS = setOf(`accept answer apply archive assign block change close confirm copy decline deploy drop
-  follow forward import install invite join leave link lock mark merge move mute open pause pay pin post publish push
-  put refresh refund register replace reply restore resume retry rotate run start stop suspend sync transfer trigger
-  turn upload write`);
+const MAYBE_ACTIONS = setOf(`accept answer apply archive assign authorize block change close confirm copy decline
+  deploy drop follow force forward grant import initiate install invite join leave link lock mark merge move mute open
+  pause pay pin post publish push put refresh refund register replace reply restore resume retry rotate run start stop
+  suspend sync transfer trigger turn upload write`);
 
 const READS = setOf(`browse check count describe download export fetch find get index list load look lookup query read
   retrieve return search show view`);
@@ -69,13 +71,16 @@ export interface Described {
 export function effectOfOperation({ method, path, operationId = '', summary, sharesPath }: Described): Effect {
   if (effectOfMethod(method) !== 'read') return effectOfMethod(method);
   const [opening = '', next = ''] = wordsOf(summary.slice(0, 60));
-  const stem = opening.replace(/(?<=ch)es$|s$/, '');
+  const stem = opening.replace(/ies$/, 'y').replace(/(?<=[cs]h)es$|s$/, '');
   const idWords = wordsOf(operationId);
   const describedAsRead = READS.has(stem) || /^execut\w+ .*\b(search|query)/i.test(summary);
   const namedAsRead = idWords.some((word) => READS.has(word));
   // "Updates the user" is an action and "Updates by date" is not.
-  const commands = stem === opening ? !/^(of|for|history|status|list)$/.test(next) : /^(an?|the|all)$/.test(next);
+  const takesObject = /^(an?|the|all|one)$/.test(next);
+  const commands = stem === opening ? !/^(of|for|history|status|list)$/.test(next) : takesObject;
   if (ACTIONS.has(stem) && commands && !describedAsRead) return 'write';
+  // "Stop all scans" is one too, and "Run a report" is not.
+  if (MAYBE_ACTIONS.has(stem) && takesObject && !/\b(search|quer(y|ies)|report|return)/i.test(summary)) return 'write';
   if (ACTIONS.has(verbOf(operationId)) && !describedAsRead && !namedAsRead) return 'write';
 
   const verb = verbOf(segmentsOf(path).findLast((segment) => !/^\{[^{}]*\}$/.test(segment)) ?? '');

@@ -4,7 +4,7 @@ import { effectOfMethod, isAction, isActionPath } from './actions.ts';
 import { GRAPHQL_PATH, rootFieldsOf } from './graphql.ts';
 import { isObject, own, tryJson } from './json.ts';
 import type { Classified, VendorRequest } from './request.ts';
-import { decoded, type Routes } from './routes.ts';
+import { decoded, type Route, Routes } from './routes.ts';
 
 /** What is known beside the request. */
 export interface Known {
@@ -14,9 +14,19 @@ export interface Known {
   routes?: Routes;
   /** The person's own word on operations, by identity. */
   reclassified?: Readonly<Record<string, Effect>>;
+  /** The same as routes, for requests that no spec describes. */
+  marked?: Routes;
 }
 
-const OVERRIDE_HEADERS = ['x-http-method-override', 'x-http-method', 'x-method-override'];
+/** What is known of a module's requests. The person's word covers a template, however a request spells its path. */
+export function knownOf(baseUrl: string, operations: Route[], reclassified: Record<string, Effect>) {
+  const inSpec = new Set(operations.map(({ key }) => key));
+  const marks = Object.entries(reclassified).filter(([key]) => /^[A-Z]+ \/[^\s?#]*$/.test(key) && !inSpec.has(key));
+  const marked = marks.map(([key, effect]) => ({ key, effect, base: '' }));
+  return { routes: new Routes(baseUrl, operations), marked: new Routes(baseUrl, marked), reclassified };
+}
+
+export const OVERRIDE_HEADERS = ['x-http-method-override', 'x-http-method', 'x-method-override'];
 const OVERRIDE_PARAMETER = /^(_method|_?http[-_]?method|x-(http-)?method(-override)?)$/i;
 const ACTION_PARAMETER = /^(action|method|cmd|command|op|operation|do)$/i;
 const MAY_STEER = /method|action|cmd|command|op|do|%[4-7]/i;
@@ -79,11 +89,16 @@ function classifyGraphql(request: VendorRequest, { reclassified }: Known): Class
 const templateOf = (path: string) =>
   path.replace(/(?<=\/)(\d+|[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12,})(?=\/|$)/gi, '{id}');
 
-function classifyRaw({ method, url }: VendorRequest, routes: Routes | undefined): Classified {
-  const onPath = routes?.at(url.pathname) ?? [];
-  const named = (name: string) => onPath.filter(({ key }) => key.startsWith(`${name} `));
+function routeFor(method: string, named: (method: string) => Route[]): Route | undefined {
   const matching = [...named(method), ...(method === 'HEAD' ? named('GET') : [])];
-  const route = matching.find(({ effect }) => effect !== 'read') ?? matching[0];
+  return matching.find(({ effect }) => effect !== 'read') ?? matching[0];
+}
+
+function classifyRaw({ method, url }: VendorRequest, { routes, marked }: Known): Classified {
+  const onPath = routes?.at(url.pathname) ?? [];
+  const route =
+    routeFor(method, (name) => onPath.filter(({ key }) => key.startsWith(`${name} `))) ??
+    routeFor(method, (name) => marked?.at(url.pathname, name) ?? []);
   if (route) return { effect: route.effect, identity: route.key };
   const template = onPath[0]?.key.replace(/^\S+ /, '');
   const effect = effectOfMethod(method);
@@ -114,7 +129,7 @@ function classifyCompiled(
 export function classify(request: VendorRequest, known: Known = {}): Classified {
   const { operation, routes, reclassified } = known;
   const { method, url } = request;
-  let { effect, identity } = operation ? classifyCompiled(request, operation, known) : classifyRaw(request, routes);
+  let { effect, identity } = operation ? classifyCompiled(request, operation, known) : classifyRaw(request, known);
   const compiledGraphql = operation && !identity.includes('/');
   const steering = compiledGraphql ? undefined : steeringOf(request);
   if (steering) {

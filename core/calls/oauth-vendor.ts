@@ -1,7 +1,7 @@
 import type { Effect } from '../../proto/capability.ts';
 import { isRefusal, Refusal } from '../../proto/errors.ts';
 import type { Egress } from '../egress/egress.ts';
-import type { Outgoing, Reply } from '../egress/exchange.ts';
+import type { Reply } from '../egress/exchange.ts';
 import { isDue, type Tokens } from './grants.ts';
 import type { VendorAccess, VendorRequest } from './request.ts';
 import { type SendOptions, Vendor } from './vendor.ts';
@@ -52,11 +52,11 @@ export class OauthVendor {
   }
 
   /** A spec or docs may be public, and so can be read before the person has signed in. */
-  readonly read = async (request: Outgoing) => {
+  readonly read: Vendor['read'] = async (request, what) => {
     const signed = await this.#current().catch((error: unknown) => {
       if (!isRefusal(error)) throw error;
     });
-    return (signed?.vendor ?? this.#unsigned).read(request);
+    return (signed?.vendor ?? this.#unsigned).read(request, what);
   };
 
   /** Calls that arrive together share one renewal. */

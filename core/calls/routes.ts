@@ -1,8 +1,6 @@
 import type { Effect } from '../../proto/capability.ts';
 import { prefixFor, segmentsOf } from './address.ts';
 
-export { resolveUrl } from './address.ts';
-
 /** What the classifier needs of an operation. */
 export interface Route {
   key: string;
@@ -47,15 +45,19 @@ function fits(pieces: string[], segment: string): boolean {
 export class Routes {
   readonly #byLength = new Map<number, Template[]>();
   readonly #graphqlPaths = new Set<string>();
+  readonly #serverPaths = new Set<string>();
+  readonly #base: URL;
 
   constructor(baseUrl: string, routes: Iterable<Route>) {
     const base = new URL(baseUrl);
+    this.#base = base;
     for (const route of routes) {
       const path = route.key.slice(route.key.indexOf(' ') + 1).replace(/[?#].*/s, '');
       if (!path.startsWith('/')) {
         this.#graphqlPaths.add(normalSegments(route.base).join('/'));
         continue;
       }
+      this.#serverPaths.add(route.base);
       const segments = normalSegments(prefixFor(base, route.base, path) + path).map((part) => part.split(/\{[^{}]*\}/));
       const peers = this.#byLength.get(segments.length) ?? [];
       peers.push({ route, segments, literals: segments.flat().join('').length });
@@ -63,14 +65,30 @@ export class Routes {
     }
   }
 
-  /** The operations, of any method, on the most literal template that a path fits. */
-  at(path: string): Route[] {
+  /** The operations, of any method or of one, on the most literal template that a path fits. */
+  at(path: string, method?: string): Route[] {
     const segments = normalSegments(path);
-    const fitting = (this.#byLength.get(segments.length) ?? []).filter((template) =>
-      template.segments.every((pieces, index) => fits(pieces, segments[index] ?? '')),
+    const fitting = (this.#byLength.get(segments.length) ?? []).filter(
+      (template) =>
+        (!method || template.route.key.startsWith(`${method} `)) &&
+        template.segments.every((pieces, index) => fits(pieces, segments[index] ?? '')),
     );
     const most = Math.max(...fitting.map(({ literals }) => literals));
     return fitting.filter(({ literals }) => literals === most).map(({ route }) => route);
+  }
+
+  /** A path as the spec writes it, `/alerts`, reaches `/api/v2/alerts` also when the base URL lacks the server's path. */
+  placed(url: URL): URL {
+    const { origin, pathname, search } = url;
+    const typed = this.#base.href.replace(/\/$/, '');
+    if (!url.href.startsWith(`${typed}/`) || this.at(pathname).length > 0) return url;
+    const path = (origin + pathname).slice(typed.length);
+    for (const serverPath of this.#serverPaths) {
+      const full = prefixFor(this.#base, serverPath, path) + path;
+      // A template that opens with a parameter would fit `/metrics` too.
+      if (this.at(full).some(({ key }) => !key.includes(' /{'))) return new URL(origin + full + search);
+    }
+    return url;
   }
 
   isGraphql(path: string): boolean {

@@ -158,6 +158,11 @@ export const invalidInput = (fault: string): Refusal =>
 export function validate(schema: InputSchema, input: JsonObject): JsonObject {
   const check: Check = { faults: [], patterns: { left: limits.calls.patternsPerInput } };
   const conformed = conformObject(schema, input, '', check);
-  if (check.faults.length > 0) throw invalidInput(check.faults.slice(0, SHOWN_FAULTS).join('; '));
-  return conformed;
+  if (check.faults.length === 0) return conformed;
+  const faults = check.faults.slice(0, SHOWN_FAULTS).join('; ');
+  // Patterns and lists of values are where a spec most often lags behind its API.
+  const doubt = /must (match|be one of) /.test(faults)
+    ? ' If the vendor does take that value, execute can send it.'
+    : '';
+  throw new Refusal('invalid_input', invalidInput(faults).message + doubt);
 }

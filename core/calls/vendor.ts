@@ -15,10 +15,15 @@ const USUAL_HEADERS = { 'user-agent': 'graft', 'accept-encoding': 'gzip, br' };
 /** Headers that say where a request goes and where it ends are the transport's alone. */
 const FRAMING_HEADERS = ['host', 'content-length', 'transfer-encoding', 'connection', 'upgrade', 'expect'];
 const REDIRECTS = [301, 302, 303, 307, 308];
-/** A shorter secret may be an ordinary word, and masking it would damage a spec. */
-const UNMISTAKABLE = 12;
+/** A secret such as `admin` or `1234` may be a part of a spec, which masking it would damage. */
+const ORDINARY = /^([a-z]{1,11}|\d{1,11})$/i;
 
-const basicPair = (username: string, secret: string) => Buffer.from(`${username}:${secret}`).toString('base64');
+/** With no user name, a secret may be the whole `key:X` of a vendor whose key goes in the user name's place. */
+const basicPair = (username: string, secret: string) =>
+  Buffer.from(!username && secret.includes(':') ? secret : `${username}:${secret}`).toString('base64');
+
+/** Either half of such a pair may be the key. The other is often a filler, such as `X`. */
+const halvesOf = (pair: string) => pair.split(/:(.*)/).filter((half) => half.length > 1);
 
 function headersOf(credential: Credential): Record<string, string> {
   switch (credential.scheme) {
@@ -38,9 +43,14 @@ function headersOf(credential: Credential): Record<string, string> {
 
 function secretsOf({ credential, otherSecrets = [] }: VendorAccess): string[] {
   if (credential.scheme === 'none') return [...otherSecrets];
-  const pair =
-    credential.scheme === 'basic' ? [basicPair(credential.username, credential.secret).replace(/=+$/, '')] : [];
-  return [...pair, credential.secret, ...otherSecrets];
+  if (credential.scheme !== 'basic') return [credential.secret, ...otherSecrets];
+  const { username, secret } = credential;
+  return [
+    basicPair(username, secret).replace(/=+$/, ''),
+    secret,
+    ...(username ? [] : halvesOf(secret)),
+    ...otherSecrets,
+  ];
 }
 
 /** Names of the headers and query parameters that a connection adds itself. */
@@ -103,10 +113,10 @@ export class Vendor {
   }
 
   /** Reads a spec or a page of docs from any host that the guard admits. Only the connection's hosts get the secret. */
-  readonly read = async (request: Outgoing): Promise<Document> => {
+  readonly read = async (request: Outgoing, what: 'spec' | 'docs' = 'spec'): Promise<Document> => {
     try {
       const reply = await this.#follow(request);
-      const mask = new Mask(secretsOf(this.#access).filter((secret) => secret.length >= UNMISTAKABLE));
+      const mask = new Mask(secretsOf(this.#access).filter((secret) => what === 'docs' || !ORDINARY.test(secret)));
       return { ...masked(reply, mask), url: reply.url };
     } catch (error) {
       throw this.#maskedError(error);

@@ -98,7 +98,7 @@ class Compiler {
   draft(method: string, path: string, item: JsonObject, node: unknown): Draft {
     if (!isObject(node)) throw cannotCompile('It is not an operation object.');
     const operation = this.#references.follow(node);
-    const declared = this.#declared(item, operation);
+    const declared = this.#declared(method, item, operation);
     const parameters = parametersOf(path, declared, this.#swagger, this.#shapes, this.#supplied);
     const consumes = textsIn(operation.consumes ?? this.#root.consumes);
     const requestBody = swaggerBody(declared, consumes) ?? this.#references.follow(operation.requestBody);
@@ -144,10 +144,12 @@ class Compiler {
   }
 
   /** The path item's parameters, overridden by the operation's own. */
-  #declared(item: JsonObject, operation: JsonObject): JsonObject[] {
-    const all = [...listIn(item.parameters), ...listIn(operation.parameters)].map((node) =>
-      withPlainLocation(this.#references.follow(node)),
-    );
+  #declared(method: string, item: JsonObject, operation: JsonObject): JsonObject[] {
+    // A read still works without a parameter that the spec fails to define. A write might do something else.
+    const isLost = ({ $ref }: JsonObject) => typeof $ref === 'string' && this.#references.target($ref) === undefined;
+    const all = [...listIn(item.parameters), ...listIn(operation.parameters)]
+      .filter((node) => method !== 'GET' || !isLost(objectIn(node)))
+      .map((node) => withPlainLocation(this.#references.follow(node)));
     const identity = ({ in: location, name }: JsonObject) =>
       location === 'body' ? 'body' : `${location} ${location === 'header' ? textIn(name).toLowerCase() : name}`;
     return [...new Map(all.map((parameter) => [identity(parameter), parameter])).values()];

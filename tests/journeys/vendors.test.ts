@@ -2,7 +2,8 @@ import { expect, inject, onTestFinished, test } from 'vitest';
 import { connectedTo, withVendor } from '../support/connected.ts';
 import { library } from '../support/graphql-vendor.ts';
 import { startMailpit } from '../support/mailpit.ts';
-import { openapi, replies } from '../support/vendor.ts';
+import { acquired } from '../support/notes-vendor.ts';
+import { openapi, replies, startVendor } from '../support/vendor.ts';
 
 const graft = inject('graft');
 
@@ -122,4 +123,28 @@ test('an id past 2^53 keeps its digits through the doors', async () => {
   expect(await post('/api/v1/tools/acme/get_ids/run', `{"input":${input}}`)).toContain(`"data":${input}`);
   const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"${name}","arguments":${input}}}`;
   expect(await post('/mcp', call)).toContain(`"data":${input}`);
+});
+
+test("an operation is found by the address in its docs, and a module's path by the one in its spec", async () => {
+  const spec = openapi({ '/alerts/{alertId}': { get: {} } }, { servers: [{ url: '/api/v2' }] });
+  const routes = { '/openapi.json': () => spec, '/api/v2/alerts/7': () => 7, '/health': () => 1 };
+  const { agent, acquire, connectionId } = await withVendor(graft, routes);
+  expect(await agent.call(await acquire('get /api/v2/alerts/:id/'), { alertId: '7' })).toMatchObject({ data: 7 });
+  const code = `return Promise.all(['/alerts/7', '/api/v2/alerts/7', '/health'].map(async (path) => (await fetch(path)).json()))`;
+  expect(await agent.call(`execute__${connectionId}`, { code })).toMatchObject({ data: [7, 7, 1] });
+});
+
+test('a constant header cannot turn reads into writes', async () => {
+  const { person, vendor } = await withVendor(graft, {});
+  const fields = { vendor: 'b', baseUrl: vendor.url, scheme: 'none', headers: { 'X-HTTP-Method-Override': 'DELETE' } };
+  expect((await person.send('POST /connections', fields)).body.message).toContain('changes what every request does');
+});
+
+test('docs that show the secret reach the agent without it, however short it is', async () => {
+  const docs = await startVendor({ '/docs': ({ headers }) => `Sign in with ${headers.authorization}` });
+  onTestFinished(docs.stop);
+  const fields = { scheme: 'bearer', secret: 'swordfish', docsUrl: `${docs.url}/docs` };
+  const { person, agent, connectionId } = await connectedTo(graft, docs.url, fields);
+  const job = await acquired(person, agent, { connectionId, goal: 'sign in' });
+  expect(job.docs).toContain('Bearer [secret]');
 });

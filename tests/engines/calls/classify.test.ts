@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { effectOfOperation } from '../../../core/calls/actions.ts';
-import { classify } from '../../../core/calls/classify.ts';
+import { classify, knownOf } from '../../../core/calls/classify.ts';
 import { Routes } from '../../../core/calls/routes.ts';
 
 const baseUrl = 'https://vendor.example/v1';
@@ -89,6 +89,22 @@ test.each([
   ['/post/{id}', undefined, '', 'read'],
   ['/updates', undefined, 'Updates by date', 'read'],
   ['/settings', 'getSettings', '', 'read'],
+  ['/cluster', undefined, 'Modifies the cluster', 'write'],
+  ['/stopscans', undefined, 'Stop all scans', 'write'],
+  ['/users/resendWelcomeSms', undefined, '', 'write'],
+  ['/sales', undefined, 'Run a report', 'read'],
+  ['/imports/{id}', undefined, 'Import status', 'read'],
 ])('in a spec, GET %s (%s, "%s") is a %s', (path, operationId, summary, effect) => {
   expect(effectOfOperation({ method: 'GET', path, operationId, summary, sharesPath: false })).toBe(effect);
+});
+
+test.each([
+  ['GET /door/front', 'write: GET /door/{name}'],
+  ['HEAD /Door/front/', 'write: GET /door/{name}'],
+  ['POST /indexes/films/search', 'read: POST /v1/indexes/{uid}/search'],
+  ['GET /indexes/films/search', 'read: GET /v1/indexes/films/search'],
+  ['POST /indexes/films', 'write: POST /v1/indexes/films'],
+])("with no spec, the person's word covers a template: %s is %s", (route, expected) => {
+  const known = knownOf(baseUrl, [], { 'GET /door/{name}': 'write', 'POST /v1/indexes/{uid}/search': 'read' });
+  expect(verdict(route, {}, known)).toBe(expected);
 });

@@ -21,6 +21,10 @@ test.each([
     { scheme: 'basic', username: 'me', secret },
     { headers: { authorization: `Basic ${Buffer.from(`me:${secret}`).toString('base64')}` } },
   ],
+  [
+    { scheme: 'basic', username: '', secret: `${secret}:X` },
+    { headers: { authorization: `Basic ${Buffer.from(`${secret}:X`).toString('base64')}` } },
+  ],
 ])('%j reaches the vendor, and its echo is masked', async (credential, received) => {
   const { json } = readReply(await line({ credential }).send(request('/echo?a=1,2'), 'read'));
   expect(server.received.at(-1)).toMatchObject(received);

@@ -64,6 +64,12 @@ describe('what an author would naturally write', () => {
     expect(sent).toEqual([{ method: 'POST', url: `${baseUrl}/x`, headers: { a: '1', 'content-type': type }, body }]);
   });
 
+  test('no result is silently empty', async () => {
+    expect((await run('return new Map([["a", new Set([1])]])')).data).toEqual({ a: [1] });
+    expect((await failure('return [1].map(async (n) => n)')).message).toContain('Promise.all');
+    expect((await run('1 + 1')).logs).toEqual([expect.stringContaining('use `return`')]);
+  });
+
   test('a form with parts', async () => {
     const { sent } = await run(
       `const body = new FormData(); body.append('a', 'é'); fetch('/', { method: 'PUT', body })`,

@@ -105,9 +105,10 @@ test('a broken operation costs only itself', async () => {
         post: { responses: { 200: { $ref: '#/gone' } } },
       },
       '/b/{id': { get: {} },
+      '/c': { get: { parameters: [{ $ref: '#/nowhere' }] } },
     }),
   );
-  expect(operations.map(({ key }) => key)).toEqual(['POST /a']);
+  expect(operations.map(({ key }) => key)).toEqual(['POST /a', 'GET /c']);
   expect(skipped.map(({ reason }) => reason).join('\n')).toMatch(/not an operation.*\n.*#\/nowhere.*\n.*brace/);
 });
 

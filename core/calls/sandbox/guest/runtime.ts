@@ -39,6 +39,18 @@ export function runtime(bridge: (json: string) => string, mark: string, parts: P
     const json = Reflect.apply(stringify, JSON, values);
     return marked ? json?.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1') : json;
   };
+  // JSON would write each of these as {}.
+  const writes = (type: { prototype: object }, toJSON: (this: never) => unknown) =>
+    Object.defineProperty(type.prototype, 'toJSON', { value: toJSON });
+  writes(Map, function (this: Map<string, unknown>) {
+    return Object.fromEntries(this);
+  });
+  writes(Set, function (this: Set<unknown>) {
+    return [...this];
+  });
+  writes(Promise, () => {
+    throw new TypeError('A Promise is not JSON. Use `await`, or `await Promise.all(…)` for a list.');
+  });
   Math.random = () => call('random');
 
   const encode = (body: unknown) => {
@@ -95,7 +107,9 @@ export function runtime(bridge: (json: string) => string, mark: string, parts: P
       (value) => typeof value === 'function',
     );
     if (mode === 'describe') return { ...exports, callable: Boolean(entry), takesInput: Boolean(entry?.length) };
-    return entry ? entry(input, { fetch: scope.fetch, baseUrl: scope.baseUrl }) : (returned ?? exports.default);
+    if (entry) return entry(input, { fetch: scope.fetch, baseUrl: scope.baseUrl });
+    if (returned === undefined && exports.default === undefined) call('log', 'The code has no result: use `return`.');
+    return returned ?? exports.default;
   }
 
   return {
