@@ -2,9 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, vi } from 'vitest';
+import { afterAll, beforeAll } from 'vitest';
 import { Workshop } from '../engines/git/workshop.ts';
 import { allow, newPerson } from './callers.ts';
+import { eventually } from './eventually.ts';
 import { serveGit } from './git-server.ts';
 import { type Gitea, giteaApi, giteaUser } from './gitea.ts';
 import type { Graft } from './graft.ts';
@@ -137,11 +138,10 @@ export async function giteaFork(graft: Graft, gitea: Gitea, files = {}) {
     upstreamApi: (route: string, body?) => giteaApi(maintainer, route.replace(' ', ` /repos/${upstream}`), body),
     pullRequests: () => api('GET /pulls?state=all'),
     /** Gitea refuses until it has checked that the pull request can be merged. */
-    merge: (number: number, style: string) => eventually(() => api(`POST /pulls/${number}/merge`, { Do: style })),
+    merge: (number: number, style: string) =>
+      eventually(() => api(`POST /pulls/${number}/merge`, { Do: style }).then(() => true)),
   };
 }
-
-const eventually = <T>(attempt: () => Promise<T>) => vi.waitFor(attempt, { timeout: 30_000, interval: 200 });
 
 export const outcomesOf = ({ changes }) => changes.map(({ subject, outcome }) => `${subject}: ${outcome}`);
 

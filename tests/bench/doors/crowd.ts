@@ -1,4 +1,4 @@
-import { vi } from 'vitest';
+import { eventually } from '../../support/eventually.ts';
 import { sql, withTemporal } from '../../support/graft.ts';
 
 export const CROWD = { agents: 1000, tools: 5000, uses: 1_000_000, waiting: 10_000 };
@@ -46,7 +46,7 @@ export async function crowd(graft, { person, ids }) {
     const waiting = async () =>
       (await workflow.count('ExecutionStatus = "Running"')).count >= CROWD.waiting &&
       (await sql(graft, "select from action where state = 'open' and not announced limit 1")).length === 0;
-    await vi.waitUntil(waiting, { timeout: 1_200_000, interval: 2000 });
+    await eventually(waiting, { timeout: 1_200_000, interval: 2000 });
   });
   await sql(graft, 'vacuum analyze');
 }
