@@ -42,7 +42,7 @@ export function checkRange(typed: string): string {
   const range = typed
     .replace(/\s*,\s*/g, ' ')
     .trim()
-    .replace(/==/g, '=')
+    .replace(/=+/g, '=')
     .replace(/~=\s*(\d+\.\d+)(?![.\d])/g, '^$1')
     .replace(/~=/g, '~');
   if (range && range.length <= limits.git.nameLength && semver.validRange(range, { loose: false })) return range;

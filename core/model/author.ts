@@ -31,7 +31,7 @@ export function choicePrompt(goal: string, candidates: Candidate[]): Prompt {
 /** Only an operation that was offered can be chosen. Any other answer is no choice. */
 export function choiceIn(answer: string, candidates: Candidate[]): Candidate | 'module' | undefined {
   const last = answer.trim().split('\n').at(-1) ?? '';
-  const word = last.replace(/^(answer|operation)\b/i, '').replace(/^[\s*`"':]+|[\s*`"'.]+$/g, '');
+  const word = last.replace(/^(answer|operation)\b/i, '').replace(/^[\s*`"':]+|(?<![\s*`"'.])[\s*`"'.]+$/g, '');
   if (/^module$/i.test(word)) return 'module';
   const number = /^(\d+)($|[.:)] )/.exec(word)?.[1];
   return number ? candidates[Number(number) - 1] : candidates.find(({ operation }) => operation === word);
@@ -71,6 +71,6 @@ export function moduleIn(answer: string): string | undefined {
   const blocks = answer.split(/^```\w*[ \t\r]*$/m);
   const code = blocks.length > 1 ? blocks.filter((_, at) => at % 2 === 1) : blocks;
   return (
-    code.findLast((block) => /^\s*export\s/m.test(block)) ?? (blocks.length > 1 ? code.at(-1) : undefined)
+    code.findLast((block) => /^[ \t]*export\s/m.test(block)) ?? (blocks.length > 1 ? code.at(-1) : undefined)
   )?.trim();
 }

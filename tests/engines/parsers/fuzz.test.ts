@@ -15,7 +15,7 @@ import { upstreamFromManifest } from '../../../core/git/manifest.ts';
 import { covers, inverse, parsePatch } from '../../../core/git/patches.ts';
 import { readReason, sourcesOf } from '../../../core/git/reasons.ts';
 import { checkPattern, checkRange, patternOf, pickRelease } from '../../../core/git/releases.ts';
-import { testLinesOf, testScriptsOf } from '../../../core/git/test-files.ts';
+import { testCommandsOf, testLinesOf } from '../../../core/git/test-settings.ts';
 import { decodeFile, encodeText, mergedForm } from '../../../core/git/text.ts';
 import { compareVersions, versionIn } from '../../../core/git/versions.ts';
 import { detectInstall, detectTests } from '../../../core/jail/detect.ts';
@@ -176,8 +176,9 @@ const parsers = {
       const files = { list: async () => names, read: async (path) => (names.includes(path) ? bytes : undefined) };
       const { urls } = await upstreamFromManifest({ readFile: async () => bytes }, 'a');
       const commands = [await detectTests(files), await detectInstall(files, 'npm test; pytest', () => true)];
-      for (const found of [...urls, ...commands, ...testScriptsOf(bytes)]) expect(found ?? '').toBeTypeOf('string');
-      for (const line of testLinesOf('Makefile', text)) expect(text).toContain(line);
+      const scripts = names.flatMap((name) => testCommandsOf(name, bytes, ['npm test', 'make test']));
+      for (const found of [...urls, ...commands, ...scripts]) expect(found ?? '').toBeTypeOf('string');
+      for (const line of testLinesOf('Makefile', text, ['make test'])) expect(text).toContain(line);
     },
   ],
   "a vendor's reply is JSON for the agent, with a wait that is not negative": [
