@@ -3,7 +3,7 @@ import { afterAll, expect, inject, test } from 'vitest';
 import { agentWith, newPerson } from '../support/callers.ts';
 import { graftWith, scratchFolder } from '../support/command.ts';
 import { divergeFrom, giteaFork, RESOLVED } from '../support/forks.ts';
-import { startGraft } from '../support/graft.ts';
+import { sql, startGraft } from '../support/graft.ts';
 import { withNotes } from '../support/notes-vendor.ts';
 import { startOutsideServers } from '../support/outside-servers.ts';
 
@@ -52,6 +52,18 @@ test('a tool acquired through one API is announced and runs on the other, until 
 
   await person.call(`DELETE /agents/${agent.id}`);
   expect((await there.rest.send('POST /tools/notes/list_labels/run', {})).body.error).toBe('revoked');
+  await Promise.all([agent.close(), there.close()]);
+});
+
+test('a card that one API opened is answered through the other', async () => {
+  const { agent, connectionId } = await withNotes(first);
+  // Consent needs the address in GRAFT_URL, which neither of these processes has.
+  await sql(first, "update token set grant_id = 'a chat', trusted = true where agent_id = $1", [agent.id]);
+  const { actionId } = await agent.call('acquire', { connectionId, goal: 'Labels', operation: 'listLabels' });
+  const { nonce } = await agent.call('open_card', { actionId });
+  const [there, click] = [agentWith(second, agent.token), { actionId, nonce, choice: 'allow' }];
+  expect((await there.call('answer_card', click)).state).toBe('answered');
+  expect((await agent.tool('answer_card', click)).error).toBe('wrong_state');
   await Promise.all([agent.close(), there.close()]);
 });
 
