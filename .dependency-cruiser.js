@@ -12,7 +12,7 @@ const layers = {
 /** A module of the API imports only those before it. */
 const modules = [
   ...['platform', 'database', 'vault', 'temporal'],
-  ...['persons', 'usage', 'actions', 'agents', 'connections', 'toolbox', 'jobs', 'copies'],
+  ...['persons', 'usage', 'actions', 'agents', 'grants', 'connections', 'toolbox', 'jobs', 'copies'],
   ...['oauth', 'mcp', 'rest', 'web'],
 ];
 const doors = modules.slice(modules.indexOf('oauth'));

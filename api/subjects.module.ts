@@ -4,6 +4,7 @@ import { AgentsModule } from './agents/agents.module.ts';
 import { ConnectionsModule } from './connections/connections.module.ts';
 import { CopiesModule } from './copies/copies.module.ts';
 import { DatabaseModule } from './database/database.module.ts';
+import { GrantsModule } from './grants/grants.module.ts';
 import { JobsModule } from './jobs/jobs.module.ts';
 import { PersonsModule } from './persons/persons.module.ts';
 import { PlatformModule } from './platform/platform.module.ts';
@@ -18,6 +19,7 @@ const subjects = [
   UsageModule,
   ActionsModule,
   AgentsModule,
+  GrantsModule,
   ConnectionsModule,
   ToolboxModule,
   JobsModule,

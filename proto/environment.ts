@@ -42,6 +42,8 @@ const variables = z.object({
     .min(limits.persons.passwordMin, `must have at least ${limits.persons.passwordMin} characters`)
     .optional(),
   GRAFT_ALLOW_HOSTS: list.pipe(z.array(allowedHost)).default([]),
+  /** Chat hosts that keep a card's click apart from a model's call. */
+  GRAFT_CHAT_HOSTS: list.pipe(z.array(allowedHost)).default(['claude.ai', 'claude.com', 'chatgpt.com']),
   GRAFT_RATE_LIMIT: count.default(120),
   GRAFT_CHANGE_LIMIT: count.default(30),
   GRAFT_SECRET_KEY: key.optional(),

@@ -281,6 +281,25 @@ export const limits = {
   },
   oauth: {
     accessTokenMs: hour,
+    codeMs: 5 * minute,
+    /** How long the person has to sign in and consent. */
+    consentMs: hour,
+    /** How long a refresh token that was just renewed may be renewed again. */
+    repeatMs: 2 * minute,
+    /** How long a retired refresh token is remembered, so that its reuse ends the grant. */
+    retiredTokenMs: 30 * day,
+    /** How long a registration that nobody consented to is kept. */
+    unusedClientMs: 7 * day,
+    /** A client's name is cut to this. */
+    nameLength: 60,
+    /** A client's metadata document or key set. */
+    documentBytes: 32 * kB,
+    documentMs: 5 * second,
+    /** Requests from one address within `windowMs`. A chat product's users share a few addresses. */
+    registrationsPerAddress: 300,
+    authorizationsPerAddress: 600,
+    exchangesPerAddress: 6000,
+    windowMs: 10 * minute,
   },
   data: {
     /** Free space on the data folder's disk, below which Graft does not start and a fetch is stopped. */

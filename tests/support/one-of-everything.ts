@@ -1,6 +1,7 @@
 import { allow } from './callers.ts';
 import { CAP_REASON, giteaFork } from './forks.ts';
 import { acquired, startNotes } from './notes-vendor.ts';
+import { browserOf, newClient } from './oauth.ts';
 
 /**
  * A person who has one of each thing that a route can name. `ids` goes by the parameter's name, or for `id` by the
@@ -32,6 +33,7 @@ export async function oneOfEverything(graft, gitea) {
   const { resultId } = await agent.call('run_tool', { vendor: 'notes', name: 'list_notes', select: ['absent'] });
   const { id: syncId } = await settled(copyId);
   const [{ id: conflictId }] = await conflicts(copyId);
+  const consent = await browserOf(graft, person)((await newClient(graft)).authorizationUrl());
 
   const first = async (route) => (await person.call(route)).items[0].id;
   const toolId = await first('GET /toolbox');
@@ -40,7 +42,7 @@ export async function oneOfEverything(graft, gitea) {
     ...{ actions: actionId, actionId, approvals: await first(`GET /agents/${agent.id}/approvals`) },
     ...{ connections: connectionId, connectionId, toolbox: toolId, toolId, resultId, jobId, 'job-records': jobId },
     ...{ 'git-hosts': await first('GET /git-hosts'), copies: copyId, copyId, syncs: syncId },
-    ...{ conflicts: conflictId, questions: conflictId },
+    ...{ conflicts: conflictId, questions: conflictId, authorizations: consent.url.pathname.split('/').pop() },
   };
   const marks = [...Object.values(ids), person.email, fork.repo, vendor.url];
   return { person, agent, vendor, fork, marks, ids: { ...ids, vendor: 'notes', name: 'list_notes' } };

@@ -94,11 +94,12 @@ const permissionHints: Record<Permission, string> = {
   tools: 'Acquire and run tools on the connections in its scope.',
 };
 
-export function PermissionFields({ ticked }: { ticked: Permission[] }) {
+export function PermissionFields({ ticked, among }: { ticked: Permission[]; among?: Permission[] }) {
+  const offered = Object.entries(permissionHints).filter(([name]) => among?.includes(name as Permission) ?? true);
   return (
     <Group label="Permissions">
       <div className="grid grid-cols-1 gap-2.5 sm:grid-cols-2">
-        {Object.entries(permissionHints).map(([name, hint]) => (
+        {offered.map(([name, hint]) => (
           <Checkbox
             key={name}
             name="permissions"
