@@ -94,8 +94,9 @@ function unanswered(error: unknown, endpoint: Endpoint): Refusal {
 
 function answeredWith(error: APICallError, endpoint: Endpoint): Refusal {
   const status = error.statusCode ?? 0;
-  // OpenAI also answers 429 when an account has no credit, which no wait cures.
-  const retryable = error.isRetryable && !error.responseBody?.includes('insufficient_quota');
+  // Both providers also answer 429 when an account has no credit or is at its monthly cap, which no wait cures.
+  const retryable =
+    error.isRetryable && !/insufficient_quota|enforced_spend_limit_reached/.test(error.responseBody ?? '');
   const check = [401, 403].includes(status) ? 'Check its key.' : "Check the model's name, address and account.";
   return new Refusal(
     'model_failed',

@@ -54,8 +54,10 @@ export async function parseDocument(source: string, what: string): Promise<unkno
   if (!text.trim()) throw unreadable(`${what} is empty. Give an OpenAPI or GraphQL spec.`);
   const { load, CORE_SCHEMA, mergeTag } = await import('js-yaml');
   try {
+    // Text copied from a web page has no-break spaces where YAML needs plain ones.
+    const spaced = text.replace(/^[ \xa0-]+|:\xa0/gm, (gap) => gap.replaceAll('\xa0', ' '));
     // The core schema leaves an unquoted date as text.
-    const document = load(text, {
+    const document = load(spaced, {
       schema: CORE_SCHEMA.withTags(mergeTag),
       json: true,
       maxTotalMergeKeys: text.length + 10_000,

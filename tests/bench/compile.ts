@@ -78,7 +78,9 @@ async function tryRequests(operation, where) {
       } else count.valid++;
     } catch (error) {
       note(
-        /must match/.test(error.message) ? 'generated input missed a pattern' : 'input refused',
+        /must (match|have at \w+ \d+ character)/.test(error.message)
+          ? 'generated text missed its pattern or length'
+          : 'input refused',
         `${where} ${error.message.slice(0, 160)}`,
       );
     }

@@ -2,7 +2,7 @@ import { type IndexedOperation, placeBits, places, postingsFor, type SearchIndex
 import { layoutOf } from './evidence.ts';
 import type { Goal, Term } from './goal.ts';
 import type { Ranked } from './rank.ts';
-import { isPlural, singularOf, stemsOf, wordsOf } from './words.ts';
+import { grammar, isPlural, singularOf, stemsOf, wordsOf } from './words.ts';
 
 const naming = places.resource | places.path | places.title | places.operationId | places.tag;
 const input = places.field | places.value;
@@ -33,6 +33,15 @@ function doesWhatIsAsked({ verb, effect, number }: Goal, operation: IndexedOpera
   return [verb.stem, ...verb.joined].some((stem) => operation.verbs.includes(stem));
 }
 
+/** Whether a word only says which one is meant, or what it is for: "cancel a stuck job", "add a queue for retries". */
+function isAside({ index, effect, number }: Reading, term: Term): boolean {
+  if (postingsFor(index, term.stem).some((posting) => posting & (places.resource | places.path))) return false;
+  if (term.role === 'context') return effect === 'create' && term.purpose === true;
+  // "List deleted notes" and "create a scheduled post" ask for more than the plain operation does.
+  if (effect === 'read') return number === 'many' && /^(recent|latest|available)$/.test(term.text);
+  return effect !== 'create' && number === 'one' && grammar.states.has(term.text);
+}
+
 /** Whether the goal and the operation say the same thing in the same words. A related word is never enough. */
 function fits(goal: Reading, { operation, position }: Ranked): boolean {
   const { head, said, index } = goal;
@@ -53,6 +62,7 @@ function fits(goal: Reading, { operation, position }: Ranked): boolean {
   return goal.terms.every((term) => {
     const namesResource = term.capital && postingsFor(index, term.stem).some((posting) => posting & places.resource);
     if (term.role === 'verb' || (term.role === 'hint' && !namesResource)) return true;
+    if (term !== head && isAside(goal, term)) return true;
     if (isPlural(term.text) && operation.number === 'one' && operation.resource.includes(term.stem)) return false;
     const mustName = goal.relates && !goal.verb && term.role === 'context';
     return placesOf(index, position, term) & (mustName ? naming : naming | input);

@@ -12,6 +12,8 @@ export interface Term extends Word {
   definite: boolean;
   /** It has a capital in the middle of a sentence. */
   capital?: boolean;
+  /** It follows "for". */
+  purpose?: boolean;
 }
 
 export interface Goal {
@@ -135,6 +137,7 @@ export function readGoal(text: string): Goal {
       related: relatedAt(tokens, at),
       role: 'hint',
       capital: token.capital,
+      purpose: tokens.slice(0, at).findLast(({ text }) => grammar.prepositions.has(text))?.text === 'for',
       joined: joinedAt(tokens, at),
       definite: /^(the|this|that|my|our)$/.test(tokens.slice(0, at).findLast((word) => !hasMeaning(word))?.text ?? ''),
     };

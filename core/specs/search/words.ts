@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { determiners, fillers, prepositions, spellings, times, wrappers } from './lexicon/grammar.ts';
+import { determiners, fillers, prepositions, spellings, states, times, wrappers } from './lexicon/grammar.ts';
 
 export interface Word {
   /** In lower case, as it was written. */
@@ -11,6 +11,7 @@ const setOf = (list: string) => new Set(list.split(/\s+/));
 export const grammar = {
   prepositions: setOf(prepositions),
   determiners: setOf(determiners),
+  states: setOf(states),
   times: setOf(times),
   wrappers: setOf(wrappers),
   empty: setOf(`${prepositions} ${determiners} ${fillers}`),

@@ -48,6 +48,7 @@ test.each([
   [{ status: 529 }, true],
   [{ status: 404 }, false],
   [{ status: 429, message: 'insufficient_quota' }, false],
+  [{ status: 429, message: 'enforced_spend_limit_reached' }, false],
 ])('%j is retryable: %s', async (answer, retryable) => {
   await expect((await modelThat(answer)).ask()).rejects.toMatchObject({ details: { retryable } });
 });

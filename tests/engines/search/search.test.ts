@@ -18,6 +18,8 @@ describe('picking alone', () => {
     ['search tickets for "printer"', 'POST /tickets/search'],
     ['add a comment to ticket #12', 'POST /tickets/{id}/comments'],
     ['remove a user from a team', 'DELETE /teams/{team}/users/{id}'],
+    ['delete a duplicate ticket', 'DELETE /tickets/{id}'],
+    ['create a ticket for the outage', 'POST /tickets'],
     ['getTicket', 'GET /tickets/{id}'],
     ['patch /tickets/{ticketId}/', 'PATCH /tickets/{id}'],
   ])('picks for %j', (goal, operation) => expect(picked(goal)).toBe(operation));
@@ -27,6 +29,8 @@ describe('picking alone', () => {
     'delete a comment',
     'delete a user',
     'delete all tickets',
+    'delete a watched ticket',
+    'list deleted tickets',
     'delete the ticket history',
     'delete the ticket Comment',
     'remove ticket 7 from Billing',

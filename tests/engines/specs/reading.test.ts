@@ -72,6 +72,11 @@ test('a spec pasted in a code fence, with a location in capitals, is read as mea
   expect(pasted.operations).toEqual((await connect({ text: spec('query') })).operations);
 });
 
+test('YAML copied from a web page, with no-break spaces, is read as meant', async () => {
+  const text = 'openapi: 3.0.0\npaths:\n  /a:\n    get:\n      operationId: listAll'.replaceAll(' ', '\xa0');
+  expect((await connect({ text })).operations).toMatchObject([{ key: 'GET /a', name: 'list_all' }]);
+});
+
 test('references lead across files, through the guard and never to a local file', async () => {
   const body = ($ref) => ({ post: takes({ $ref }) });
   server.routes['/v/spec.json'] = () =>

@@ -19,6 +19,10 @@ export const wrappers = 'detail details info information object resource id ids 
 export const times = `today tomorrow yesterday tonight morning afternoon evening monday tuesday wednesday thursday friday
 saturday sunday january february march april june july august september october november december week month year`;
 
+/** Words that only say which one is meant. Not every participle does: "remove a blocked user" unblocks. */
+export const states = `running pending ongoing failing failed finished completed stopped expired unused outdated leaked
+old stale stuck broken obsolete duplicate wrong bad empty`;
+
 /** Short forms, spellings and irregular forms. Both a spec and a goal are read with the right-hand side. */
 export const spellings = `
 repo, repos = repository
