@@ -6,6 +6,7 @@ export default [
   route('sign-up', 'screens/account/sign-up.tsx'),
   route('sign-out', 'screens/account/sign-out.ts'),
   route('pulse', 'screens/pulse.ts'),
+  route('choices/:list/:id', 'screens/choices.ts'),
   layout('screens/frame.tsx', [
     layout('screens/boundary.tsx', [
       route('agents', 'screens/agents/agents.tsx'),

@@ -63,7 +63,12 @@ export const listAgents = capability({
   route: 'GET /agents',
   access: { person: 'person' },
   effect: 'read',
-  input: z.object({ ...paging, origin: agentOrigin.optional(), query: name.optional() }),
+  input: z.object({
+    ...paging,
+    origin: agentOrigin.optional(),
+    query: name.optional(),
+    connectionId: id.optional().describe('Only those that may use this connection'),
+  }),
   output: pageOf(agentView),
 });
 

@@ -107,11 +107,12 @@ export class Agents {
   }
 
   @Serves(listAgents)
-  async list({ personId }: PersonActor, { page, origin, query }: Input<typeof listAgents>) {
+  async list({ personId }: PersonActor, { page, origin, query, connectionId }: Input<typeof listAgents>) {
     const named = query && { name: containing(query) };
+    const using = connectionId && { revokedAt: null, [raw('scope @> ?', [JSON.stringify([connectionId])])]: [] };
     const [agents, total] = await this.db.em.findAndCount(
       Agent,
-      { personId, ...(origin && { origin }), ...named },
+      { personId, ...(origin && { origin }), ...named, ...using },
       { ...onePage(page), orderBy: { revokedAt: 'desc nulls first', createdAt: 'desc' } },
     );
     return { items: agents.map(await this.viewer(agents)), total };

@@ -1,5 +1,5 @@
 import type { Effect } from '../../proto/capability.ts';
-import type { JobStatus } from '../../proto/jobs.ts';
+import type { Job, JobStatus } from '../../proto/jobs.ts';
 import type { Proof } from '../../proto/toolbox.ts';
 import { badgeOf } from '../ui/notice.tsx';
 
@@ -15,10 +15,15 @@ export const ProofBadge = badgeOf<Proof>({
   none: ['neutral', 'None'],
 });
 
-export const JobBadge = badgeOf<JobStatus>({
+const JobStanding = badgeOf<JobStatus | 'cancelled'>({
   awaiting_approval: ['warn', 'Awaiting approval'],
   running: ['info', 'Running'],
   needs_input: ['warn', 'Needs input'],
   succeeded: ['good', 'Succeeded'],
   failed: ['bad', 'Failed'],
+  cancelled: ['neutral', 'Cancelled'],
 });
+
+export const JobBadge = ({ status, error }: Pick<Job, 'status' | 'error'>) => (
+  <JobStanding of={error === 'cancelled' ? error : status} />
+);

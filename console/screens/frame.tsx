@@ -8,7 +8,6 @@ import { load } from '../door/graft.server.ts';
 import logo from '../logo.svg';
 import { Button } from '../ui/button.tsx';
 import { useLive } from '../ui/live.ts';
-import { number } from '../ui/words.ts';
 import type { Session } from './session.ts';
 import { countWaiting } from './waiting.server.ts';
 
@@ -45,7 +44,7 @@ function Sidebar({ waiting, segment }: { waiting: number; segment: string }) {
           {label}
           {paths[0] === 'actions' && waiting > 0 && (
             <span className="min-w-5 rounded-full bg-solid px-1.5 text-center text-[11px]/5 font-semibold text-on-solid tabular-nums max-md:absolute max-md:top-1 max-md:left-1/2 max-md:ml-1 md:ml-auto">
-              {number(waiting)}
+              {waiting > 99 ? '99+' : waiting}
             </span>
           )}
         </Link>

@@ -14,6 +14,14 @@ const marks = {
 
 export type StepState = keyof typeof marks;
 
+/** Leads to the pending action that a job or a sync waits on, if there is one. */
+export const ReviewRequest = ({ actionId }: { actionId?: string | null }) =>
+  actionId && (
+    <ButtonLink tone="primary" to={`/actions/${actionId}`}>
+      Review the request
+    </ButtonLink>
+  );
+
 interface StepsProps {
   steps: { text: string; at?: string }[];
   /** How the last step stands. */
@@ -36,9 +44,12 @@ export function Steps({ steps, last, workflowId }: StepsProps) {
         )
       }
     >
-      <ol aria-live="polite" className="card divide-y">
+      <ol aria-live="polite" className="card px-4 py-2.5">
         {shown.map(({ text, at }, index) => (
-          <li key={index} className="flex gap-3 px-4 py-2.5">
+          <li
+            key={index}
+            className="relative flex gap-3 py-1.5 before:absolute before:top-7 before:-bottom-1 before:left-2 before:-translate-x-1/2 not-last:before:border-l before:border-edge"
+          >
             <span className="mt-0.5">{marks[index === shown.length - 1 ? last : 'past']}</span>
             <span className="min-w-0 flex-1">{text}</span>
             <span aria-live="off">{at && <Time at={at} />}</span>

@@ -1,9 +1,7 @@
-import { ChevronLeft, ChevronRight, Search } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { Form, useSearchParams, useSubmit } from 'react-router';
-import { limits } from '../../proto/limits.ts';
-import { Button, ButtonLink } from './button.tsx';
+import { type MouseEvent, type ReactNode, useState } from 'react';
+import { Button } from './button.tsx';
 import { Nothing } from './page.tsx';
+import { Pages } from './paging.tsx';
 import { number } from './words.ts';
 
 interface TableProps<Row> {
@@ -23,6 +21,13 @@ interface TableProps<Row> {
   pageKey?: string;
 }
 
+/** A click on a row's blank part follows the link in its first cell. The keyboard has the link itself. */
+function followRow({ target, currentTarget, metaKey, ctrlKey, shiftKey }: MouseEvent) {
+  const taken = (target as Element).closest('a, button, form, dialog') || getSelection()?.toString();
+  if (taken || metaKey || ctrlKey || shiftKey) return;
+  currentTarget.querySelector<HTMLElement>('td:first-child .row-link')?.click();
+}
+
 export function Table<Row extends object>(props: TableProps<Row>) {
   const { label, rows, columns, wrap, actions, empty, fold = Infinity, total, pageKey } = props;
   const [unfolded, setUnfolded] = useState(false);
@@ -30,7 +35,7 @@ export function Table<Row extends object>(props: TableProps<Row>) {
   if (rows.length === 0 && !total) return <Nothing>{empty}</Nothing>;
   return (
     <div className="grid grid-cols-1 gap-3">
-      <div className="card">
+      <div className="card overflow-clip">
         <table className="rows" aria-label={label}>
           <thead>
             <tr>
@@ -46,7 +51,7 @@ export function Table<Row extends object>(props: TableProps<Row>) {
           </thead>
           <tbody>
             {shown.map((row, at) => (
-              <tr key={'id' in row ? String(row.id) : at}>
+              <tr key={'id' in row ? String(row.id) : at} onClick={followRow}>
                 {Object.entries(columns).map(([heading, cell], column) => (
                   <td
                     key={heading}
@@ -66,79 +71,16 @@ export function Table<Row extends object>(props: TableProps<Row>) {
           </tbody>
         </table>
         {shown.length < rows.length && (
-          <Button tone="quiet" className="w-full rounded-t-none border-t py-2" onClick={() => setUnfolded(true)}>
+          <Button
+            tone="quiet"
+            className="w-full rounded-t-none border-t py-2 -outline-offset-2!"
+            onClick={() => setUnfolded(true)}
+          >
             Show {number(rows.length - shown.length)} more
           </Button>
         )}
       </div>
       {total !== undefined && shown.length === rows.length && <Pages label={label} total={total} pageKey={pageKey} />}
     </div>
-  );
-}
-
-export function Pages({ label, total, pageKey = 'page' }: { label: string; total: number; pageKey?: string }) {
-  const [query] = useSearchParams();
-  const { pageSize } = limits.request;
-  const page = Number(query.get(pageKey)) || 1;
-  const last = Math.ceil(total / pageSize);
-  if (last <= 1 && page === 1) return null;
-  const step = (to: number, text: string, icon: typeof ChevronLeft) => (
-    <ButtonLink
-      small
-      icon={icon}
-      preventScrollReset={pageKey !== 'page'}
-      to={`?${new URLSearchParams({ ...Object.fromEntries(query), [pageKey]: String(to) })}`}
-      className={to > page ? 'flex-row-reverse' : ''}
-    >
-      {text}
-    </ButtonLink>
-  );
-  return (
-    <nav aria-label={`Pages of ${label}`} className="flex items-center gap-2">
-      <p className="mr-auto text-xs text-muted tabular-nums">
-        Page {number(page)} of {number(last)} · {number(total)} in all
-      </p>
-      {page > 1 && step(Math.max(1, Math.min(page - 1, last)), 'Previous', ChevronLeft)}
-      {page < last && step(page + 1, 'Next', ChevronRight)}
-    </nav>
-  );
-}
-
-/** One page of a list that Graft returns whole. */
-export function pageIn<Row>(rows: Row[], page: string | undefined) {
-  const start = ((Number(page) || 1) - 1) * limits.request.pageSize;
-  return { items: rows.slice(start, start + limits.request.pageSize), total: rows.length };
-}
-
-const scannableRows = 10;
-
-/** Keeps `?query=` in step with what is typed. A list short enough to scan gets no box. */
-export function SearchBox({
-  label,
-  among = Infinity,
-  placeholder = label,
-}: {
-  label: string;
-  among?: number;
-  placeholder?: string;
-}) {
-  const [query] = useSearchParams();
-  const submit = useSubmit();
-  if (among <= scannableRows && !query.has('query')) return null;
-  const options = { replace: true, preventScrollReset: true };
-  return (
-    <Form {...options} onChange={(event) => submit(event.currentTarget, options)} className="relative">
-      <Search className="pointer-events-none absolute inset-y-0 left-2.5 my-auto size-4 text-muted" />
-      <input
-        type="search"
-        name="query"
-        aria-label={label}
-        placeholder={placeholder}
-        defaultValue={query.get('query') ?? ''}
-        maxLength={100}
-        autoComplete="off"
-        className="control pl-8"
-      />
-    </Form>
   );
 }

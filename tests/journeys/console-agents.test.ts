@@ -1,34 +1,33 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, afterEach, expect, inject, test } from 'vitest';
-import { accessibilityFaults, fill, press, see, signInOn, startBrowser } from '../support/browser.ts';
+import {
+  accessibilityFaults,
+  block,
+  fill,
+  markup,
+  press,
+  section,
+  see,
+  signInOn,
+  startBrowser,
+  tabToAndEnter,
+} from '../support/browser.ts';
 import { agentWith, newPerson } from '../support/callers.ts';
+import { withVendor } from '../support/connected.ts';
 import { sql } from '../support/graft.ts';
-import { withNotes } from '../support/notes-vendor.ts';
+import { acquired, withNotes } from '../support/notes-vendor.ts';
+import { openapi, replies } from '../support/vendor.ts';
 
 const graft = inject('graft');
 const browser = await startBrowser();
 afterAll(browser.stop);
 afterEach(() => expect(browser.faults.splice(0)).toEqual([]));
 
-const markup = '<img src=x onerror=alert(1)>';
-const block = (page, label) => page.getByRole('figure').filter({ hasText: label }).locator('pre').first().innerText();
-const section = (page, name) => page.getByRole('region', { name, exact: true });
-
-/** Presses Tab until the focus is on the control with this text. */
-async function tabTo(page, text) {
-  for (let presses = 0; presses < 40; presses++) {
-    await page.keyboard.press('Tab');
-    if ((await page.evaluate(() => document.activeElement.textContent)) === text) return;
-  }
-  throw new Error(`The keyboard does not reach "${text}".`);
-}
-
 test('by keyboard alone, a new person signs up, makes an agent and copies a token that works', async () => {
   const page = await browser.open(graft);
   await page.goto('/');
   expect(await accessibilityFaults(page)).toEqual([]);
-  await tabTo(page, 'Create an account');
-  await page.keyboard.press('Enter');
+  await tabToAndEnter(page, 'Create an account');
   await page.getByLabel('Name').and(page.locator(':focus')).waitFor();
   for (const text of ['Ada', `${randomUUID()}@example.com`]) {
     await page.keyboard.type(text);
@@ -39,9 +38,7 @@ test('by keyboard alone, a new person signs up, makes an agent and copies a toke
   await page.keyboard.type(' but longer now\n');
 
   await page.waitForURL('/agents');
-  await page.getByRole('button', { name: 'New agent', disabled: false }).waitFor();
-  await tabTo(page, 'New agent');
-  await page.keyboard.press('Enter');
+  await tabToAndEnter(page, 'New agent');
   expect(await page.getByLabel('Working-set cap').inputValue()).toBe('20');
   expect(await page.getByLabel('Idle window (days)').inputValue()).toBe('21');
   expect(await accessibilityFaults(page)).toEqual([]);
@@ -59,8 +56,7 @@ test('by keyboard alone, a new person signs up, makes an agent and copies a toke
   const config = await block(page, 'MCP config');
   expect([Object.keys(JSON.parse(config)), config.includes(token)]).toEqual([['mcpServers'], false]);
   expect(await accessibilityFaults(page)).toEqual([]);
-  await tabTo(page, 'I have copied the token');
-  await page.keyboard.press('Enter');
+  await tabToAndEnter(page, 'I have copied the token');
 
   await page.getByRole('link', { name: markup }).waitFor();
   await page.getByRole('dialog').waitFor({ state: 'hidden' });
@@ -86,7 +82,7 @@ test('on a phone, a handoff link leads through sign-in to a write, which shows a
   expect(await block(page, 'The exact request')).toContain(`{"title":"${markup}\\u{202e}"}`);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   expect(await accessibilityFaults(page)).toEqual([]);
-  await press(page, 'Allow once');
+  await tabToAndEnter(page, 'Allow once');
   await see(page, 'This action has been answered: Allow once.');
   await agent.call('notes__create_note', { title });
   expect(vendor.writes()).toHaveLength(1);
@@ -160,15 +156,24 @@ test("an agent's page shows its records, and its scope, approvals and token end 
   expect(await block(page, '~/.hermes/.env')).toBe('GRAFT_TOKEN=YOUR_TOKEN');
   await page.keyboard.press('Escape');
 
+  await tabToAndEnter(page, 'Demote');
+  await see(section(page, 'History'), 'Demoted');
+  expect(await agent.toolNames()).not.toContain('notes__create_note');
+  await press(page, 'Promote a tool');
+  await page.getByRole('option', { name: 'notes__create_note' }).waitFor({ state: 'attached' });
+  await tabToAndEnter(page, 'Promote');
+  await see(section(page, 'Working set').getByRole('row', { name: /notes__create_note/ }), 'You');
+  expect(await agent.toolNames()).toContain('notes__create_note');
+
   await press(section(page, 'Approvals').getByRole('row', { name: /POST \/notes/ }), 'Withdraw');
   await see(page, 'Approval withdrawn');
   expect((await create()).status).toBe('awaiting_approval');
   await section(page, 'Scope').getByLabel('notes').uncheck();
-  await press(page, 'Save scope');
+  await tabToAndEnter(page, 'Save scope');
   await see(page, 'Scope saved');
   expect((await create()).error).toBe('out_of_scope');
-  await press(page, 'Revoke token');
-  await press(page.getByRole('dialog'), 'Revoke token');
+  await tabToAndEnter(page, 'Revoke token');
+  await tabToAndEnter(page, 'Revoke token');
   await see(page, 'This agent can no longer call Graft');
   expect((await agent.rest.send('GET /tools/search')).status).toBe(401);
 });
@@ -181,11 +186,23 @@ test('a job shows its steps live, and can be cancelled', async () => {
   await page.goto(`/jobs/${cancelled.jobId}`);
   await page.getByRole('heading', { name: markup }).waitFor();
   await press(page, 'Cancel job');
-  await see(page, 'Failed');
+  await page.getByText('Cancelled', { exact: true }).waitFor();
 
   await page.goto(`/jobs/${finished.jobId}`);
   await see(page, 'Awaiting approval');
   await person.answer(finished.actionId);
   await see(section(page, 'Result'), 'notes__list_notes');
   expect(await accessibilityFaults(page)).toEqual([]);
+});
+
+test("markup in a vendor's reply shows as text on the job that it failed", async () => {
+  const { person, agent, connectionId } = await withVendor(graft, {
+    '/openapi.json': () => openapi({ '/page': { get: { responses: {} } } }),
+    '/page': replies(400, { message: markup }),
+  });
+  const { jobId } = await acquired(person, agent, { connectionId, goal: 'read the page', operation: 'GET /page' });
+  const page = await browser.open(graft, person);
+  await page.goto(`/jobs/${jobId}`);
+  await see(page, markup);
+  expect(await page.locator('main img').count()).toBe(0);
 });

@@ -1,5 +1,14 @@
 import { afterAll, afterEach, expect, inject, test } from 'vitest';
-import { accessibilityFaults, fill, press, see, startBrowser } from '../support/browser.ts';
+import {
+  accessibilityFaults,
+  fill,
+  markup,
+  press,
+  section,
+  see,
+  startBrowser,
+  tabToAndEnter,
+} from '../support/browser.ts';
 import { divergeFrom, giteaFork, RESOLVED } from '../support/forks.ts';
 
 const [graft, gitea] = [inject('graft'), inject('gitea')];
@@ -7,8 +16,6 @@ const browser = await startBrowser();
 afterAll(browser.stop);
 afterEach(() => expect(browser.faults.splice(0)).toEqual([]));
 
-const markup = '<img src=x onerror=alert(1)>';
-const section = (page, name) => page.getByRole('region', { name, exact: true });
 const pane = (page, name) => page.getByRole('textbox', { name, exact: true });
 
 test('a person adds a copy, resolves its conflict in the editor on the second try, and gets a pull request', async () => {
@@ -19,9 +26,8 @@ test('a person adds a copy, resolves its conflict in the editor on the second tr
   await page.goto('/agents');
   await see(page, '1 of 5 done');
   await page.getByRole('link', { name: 'Add a copy' }).click();
-  await press(page, 'Add copy');
-  await fill(page, { Repository: fork.repo });
-  await press(page, 'Track copy');
+  await tabToAndEnter(page, 'Add copy');
+  await page.keyboard.type(`${fork.repo}\n`);
 
   await see(section(page, 'Conflicts'), 'retry.js');
   await see(section(page, 'Changes'), `Because of ${markup}`);
@@ -38,14 +44,14 @@ test('a person adds a copy, resolves its conflict in the editor on the second tr
   expect(await accessibilityFaults(page)).toEqual([]);
   await press(page, 'Submit resolution');
   await see(page.getByRole('alert'), 'conflict marker');
-  await press(page, 'Keep yours');
+  await tabToAndEnter(page, 'Keep yours');
   await see(page, 'No conflict is marked');
   await page.getByRole('link', { name: 'Agents' }).click();
   await press(page, 'Keep editing');
   const submit = async (text) => {
     await pane(page, 'Resolution').press('ControlOrMeta+a');
     await page.keyboard.insertText(text);
-    await press(page, 'Submit resolution');
+    await tabToAndEnter(page, 'Submit resolution');
   };
   await submit('exports.cap = 900;\n');
 

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, expect, inject, test } from 'vitest';
-import { accessibilityFaults, fill, press, see, startBrowser } from '../support/browser.ts';
+import { limits } from '../../proto/limits.ts';
+import { accessibilityFaults, block, fill, markup, press, section, see, startBrowser } from '../support/browser.ts';
 import { adminOf, agentWith, allow, newPerson, signIn } from '../support/callers.ts';
 import { startModel } from '../support/model.ts';
 import { startNotes, withNotes } from '../support/notes-vendor.ts';
@@ -9,15 +10,11 @@ const browser = await startBrowser();
 afterAll(browser.stop);
 afterEach(() => expect(browser.faults.splice(0)).toEqual([]));
 
-const markup = '<img src=x onerror=alert(1)>';
 const dialog = (page) => page.getByRole('dialog');
 const tab = (page, name) => page.getByRole('navigation', { name: 'Settings' }).getByRole('link', { name }).click();
 
 async function newToken(page) {
-  const token = await page
-    .getByRole('figure', { name: /^Token/ })
-    .locator('pre')
-    .innerText();
+  const token = await block(page, /^Token/);
   const shown = await dialog(page).innerText();
   await press(page, 'I have copied the token');
   return { ...agentWith(graft, token), shown };
@@ -27,8 +24,7 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
   const [vendor, person] = await Promise.all([startNotes(), newPerson(graft)]);
   const page = await browser.open(graft, person);
   await page.goto('/connections');
-  await press(page, 'New connection');
-  await page.getByLabel('Preset').selectOption('GitHub');
+  await press(page, 'GitHub');
   await see(page, 'sent only to api.github.com');
   await page.getByLabel('Preset').selectOption('Another API');
   await fill(page, { Vendor: 'My Notes', 'Base URL': vendor.url, Secret: 'first secret' });
@@ -40,6 +36,14 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
   await page.getByRole('heading', { name: 'my-notes' }).waitFor();
   await see(page, /\d+ operations in Notes/);
 
+  const agent = await person.newAgent();
+  await see(page, 'No agent can use this connection yet');
+  await press(page, 'Add an agent');
+  await page.getByRole('option', { name: 'Test agent' }).waitFor({ state: 'attached' });
+  await press(page, 'Add to its scope');
+  await see(page.getByRole('table', { name: 'Agents' }), 'Test agent');
+  expect((await agent.call('find_tool')).connections).toMatchObject([{ vendor: 'my-notes' }]);
+
   await press(page, 'Replace secret');
   await fill(page, { Secret: 'second secret' });
   await press(page, 'Save secret');
@@ -48,7 +52,7 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
   await see(page, 'answered GET /');
   await press(page.getByRole('row', { name: /GET \/labels/ }), 'Add tool');
   await press(page, 'Build tool');
-  await see(page.getByRole('region', { name: 'Result' }), 'Called');
+  await see(section(page, 'Result'), 'Called');
   expect(vendor.received).toMatchObject([{ headers: { authorization: 'Bearer second secret' } }]);
   await page.goBack();
 
@@ -70,7 +74,7 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
   await see(page, 'This is not JSON');
   await fill(page, { 'Example input': '{}' });
   await press(page, 'Build tool');
-  await see(page.getByRole('region', { name: 'Result' }), 'Dry run');
+  await see(section(page, 'Result'), 'Dry run');
 
   await page.getByRole('link', { name: 'my-notes', exact: true }).click();
   await page.getByRole('table', { name: 'Tools' }).getByRole('row', { name: markup }).getByRole('link').click();
@@ -84,8 +88,8 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
   await see(page, 'No connections yet');
 });
 
-test("a tool's page shows what a new version changed, and rolls back", async () => {
-  const { person, acquire, connectionId } = await withNotes(graft);
+test("a tool's page shows what a new version changed, rolls back, and offers an agent from past the first page", async () => {
+  const { person, acquire, connectionId } = await withNotes(graft, { agent: { name: 'The oldest' } });
   await acquire({ operation: 'listNotes' });
   const paths = { '/notes': { get: { operationId: 'listNotes', summary: 'Newest first', responses: {} } } };
   const text = JSON.stringify({ openapi: '3.0.3', info: { title: 'Notes', version: '2' }, paths });
@@ -99,6 +103,12 @@ test("a tool's page shows what a new version changed, and rolls back", async () 
   await press(page, 'Roll back');
   await see(page, 'Agents now get version 1');
   expect((await person.call(`GET /toolbox/${toolId}`)).version).toBe(1);
+
+  await Promise.all(Array.from({ length: limits.request.pageSize }, () => person.newAgent({ scope: [connectionId] })));
+  await press(page, 'Promote');
+  await dialog(page).getByLabel('Agent').selectOption({ label: 'The oldest' });
+  await press(dialog(page), 'Promote');
+  await see(page, "It is in that agent's tool list");
 });
 
 test('a token from Settings has only what was ticked, and Connect Claude Code replaces its own', async () => {

@@ -68,3 +68,24 @@ export async function accessibilityFaults(page: Page) {
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .map(({ id, nodes }) => `${page.url()}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }
+
+/** Text that would run, or leave an image, on a page that took it for markup. */
+export const markup = '<img src=x onerror=alert(1)>';
+
+export const section = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
+
+/** The text of the code block with this label. */
+export const block = (page: Page, label: string | RegExp) =>
+  page.getByRole('figure').filter({ hasText: label }).locator('pre').first().innerText();
+
+/** Presses Tab until the focus is on the control with this name, and then Enter. */
+export async function tabToAndEnter(page: Page, name: string) {
+  const named = { name, exact: true };
+  const control = page.getByRole('button', { ...named, disabled: false }).or(page.getByRole('link', named));
+  await control.first().waitFor();
+  for (let presses = 0; presses < 60; presses++) {
+    await page.keyboard.press('Tab');
+    if ((await page.evaluate(() => document.activeElement.textContent)) === name) return page.keyboard.press('Enter');
+  }
+  throw new Error(`The keyboard does not reach "${name}".`);
+}

@@ -1,12 +1,14 @@
-import { Inbox } from 'lucide-react';
+import { ArrowDown, Inbox } from 'lucide-react';
 import { useState } from 'react';
 import { useLoaderData } from 'react-router';
 import { type ActionView, listActions } from '../../../proto/actions.ts';
 import { listPendingConflicts } from '../../../proto/stops.ts';
 import { load } from '../../door/graft.server.ts';
+import { ButtonLink } from '../../ui/button.tsx';
 import { useLive } from '../../ui/live.ts';
 import { Empty, Page } from '../../ui/page.tsx';
-import { Pages } from '../../ui/table.tsx';
+import { Pages } from '../../ui/paging.tsx';
+import { number } from '../../ui/words.ts';
 import { Stops } from '../copies/stops.tsx';
 import { ActionCard } from './card.tsx';
 
@@ -30,10 +32,22 @@ function useOrderSeen() {
 export default function PendingActions() {
   const { items, total, stops } = useLoaderData<typeof loader>();
   const inOrderSeen = useOrderSeen();
+  const stopped = stops.conflicts.length + stops.questions.length;
   useLive(10);
   return (
-    <Page title="Pending actions" lead="What your agents and syncs cannot do without you.">
-      {total + stops.conflicts.length + stops.questions.length === 0 && (
+    <Page
+      title="Pending actions"
+      lead="What your agents and syncs cannot do without you."
+      actions={
+        stopped > 0 &&
+        total > 1 && (
+          <ButtonLink to="#stops" icon={ArrowDown}>
+            Conflicts and questions ({number(stopped)})
+          </ButtonLink>
+        )
+      }
+    >
+      {total + stopped === 0 && (
         <Empty icon={Inbox} title="Nothing waits for you">
           When an agent needs a secret, a first build or a write, it asks here and sends you the link.
         </Empty>
@@ -44,7 +58,9 @@ export default function PendingActions() {
         ))}
         <Pages label="Pending actions" total={total} />
       </div>
-      <Stops {...stops} />
+      <div id="stops" className="grid grid-cols-1 gap-8 empty:hidden">
+        <Stops {...stops} />
+      </div>
     </Page>
   );
 }

@@ -3,14 +3,7 @@ import { useLoaderData } from 'react-router';
 import { type AgentView, getAgent, revokeAgent, updateAgent } from '../../../proto/agents.ts';
 import { listConnections } from '../../../proto/connections.ts';
 import { listJobs } from '../../../proto/jobs.ts';
-import {
-  listApprovals,
-  listHistory,
-  listTools,
-  listWorkingSet,
-  setPromoted,
-  withdrawApproval,
-} from '../../../proto/toolbox.ts';
+import { listApprovals, listHistory, listWorkingSet, setPromoted, withdrawApproval } from '../../../proto/toolbox.ts';
 import { countUses, listUses } from '../../../proto/uses.ts';
 import { intents, load } from '../../door/graft.server.ts';
 import { Confirm, DialogButton } from '../../ui/dialog.tsx';
@@ -29,31 +22,16 @@ export { clientAction } from '../../door/outcome.ts';
 
 export const loader = load(async ({ graft, params: { id }, query }) => {
   const agent = await graft.call(getAgent, { id });
-  const [connections, workingSet, toolbox, approvals, history, jobs, uses, days] = await Promise.all([
+  const [connections, workingSet, approvals, history, jobs, uses, days] = await Promise.all([
     graft.call(listConnections, {}),
     graft.call(listWorkingSet, { id }),
-    graft.call(listTools, {}),
     graft.call(listApprovals, { id }),
     graft.call(listHistory, { id, page: query.history }),
     graft.call(listJobs, { agentId: id, page: query.jobs }),
     graft.call(listUses, { agentId: id }),
     graft.call(countUses, { id }),
   ]);
-  const others = toolbox.items.filter(
-    (tool) =>
-      !tool.retiredAt && agent.scope.includes(tool.connectionId) && !workingSet.items.some(({ id }) => id === tool.id),
-  );
-  return {
-    agent,
-    connections: scopeChoices(connections.items),
-    workingSet,
-    others,
-    approvals,
-    history,
-    jobs,
-    uses,
-    days,
-  };
+  return { agent, connections: scopeChoices(connections.items), workingSet, approvals, history, jobs, uses, days };
 });
 
 export const action = intents({
@@ -67,7 +45,7 @@ export const action = intents({
     return 'Scope saved. It holds from the next call.';
   },
   async promote({ graft, form, params: { id } }) {
-    await graft.call(setPromoted, { id, toolId: form.text('toolId'), promoted: true });
+    await graft.call(setPromoted, { id, toolId: form.text('choice'), promoted: true });
     return 'Tool promoted.';
   },
   async demote({ graft, form, params: { id } }) {
@@ -118,8 +96,7 @@ function OwnSettings({ agent }: { agent: AgentView }) {
 }
 
 export default function Agent() {
-  const { agent, connections, workingSet, others, approvals, history, jobs, uses, days } =
-    useLoaderData<typeof loader>();
+  const { agent, connections, workingSet, approvals, history, jobs, uses, days } = useLoaderData<typeof loader>();
   const revoked = !!agent.revokedAt;
   useLive(!revoked && 3);
   return (
@@ -149,7 +126,7 @@ export default function Agent() {
           agent.
         </Notice>
       )}
-      <WorkingSet tools={workingSet.items} cap={agent.workingSetCap} others={others} revoked={revoked} />
+      <WorkingSet agent={agent} tools={workingSet.items} />
       {!revoked && <Scope agent={agent} connections={connections} />}
       <Approvals {...approvals} />
       <Section title="Recent calls">

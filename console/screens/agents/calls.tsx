@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { Output } from '../../../proto/capability.ts';
 import type { countUses, listUses } from '../../../proto/uses.ts';
 import { Badge } from '../../ui/notice.tsx';
@@ -17,7 +18,7 @@ export function CallsChart({ days }: { days: Day[] }) {
   const most = Math.max(1, ...days.map((day) => day.calls));
   const bar = (value: number, className: string) => {
     const height = value && Math.max(4, (100 * value) / most);
-    return <rect width="100%" y={`${100 - height}%`} height={`${height}%`} rx={2} className={className} />;
+    return <rect x="20%" width="60%" y={`${100 - height}%`} height={`${height}%`} rx={2} className={className} />;
   };
   const legend = (className: string, text: string) => (
     <span className="flex items-center gap-1.5 font-medium">
@@ -32,11 +33,12 @@ export function CallsChart({ days }: { days: Day[] }) {
         {legend('bg-bad', count(sum('errors'), 'error'))}
         <span className="ml-auto text-muted">Last {days.length} days</span>
       </figcaption>
-      <div className="mt-3 flex gap-1 md:gap-2">
+      <div className="mt-3 flex border-b border-edge">
         {days.map((day) => (
-          <svg key={day.day} role="img" className="h-20 min-w-0 flex-1 rounded-xs bg-hover/50">
+          <svg key={day.day} role="img" className="h-20 min-w-0 flex-1 hover:bg-hover/50">
             <title>{`${dateOf(day)}: ${count(day.calls, 'call')}, ${count(day.errors, 'error')}`}</title>
             {bar(day.calls, 'fill-solid')}
+            {day.calls === 0 && bar(most / 100, 'fill-line')}
             {bar(day.errors, 'fill-bad')}
           </svg>
         ))}
@@ -58,9 +60,15 @@ export function UsesTable({ uses, empty }: { uses: Use[]; empty: ReactNode }) {
       empty={empty}
       columns={{
         Action: ({ action }) => <code>{action}</code>,
-        Result: ({ result }) => <Badge tone={result === 'ok' ? 'good' : 'bad'}>{result}</Badge>,
-        Token: ({ token }) => <code className="text-muted">{token}</code>,
-        By: ({ door }) => door.toUpperCase(),
+        Result: ({ result }) => (
+          <Badge tone={result === 'ok' ? 'good' : 'bad'}>{result === 'ok' ? 'OK' : result}</Badge>
+        ),
+        Token: ({ agentId, token }) => (
+          <Link to={`/agents/${agentId}`} className="text-muted hover:underline">
+            <code>{token}</code>
+          </Link>
+        ),
+        Via: ({ door }) => door.toUpperCase(),
         When: ({ at }) => <Time at={at} />,
       }}
     />

@@ -23,7 +23,9 @@ const stepsFor = (agentId?: string): Record<keyof Progress, [title: string, how:
   ],
   connection: [
     'Connect an API',
-    <>Tell the agent “Connect GitHub through Graft”, or {to('/connections', 'pick a preset')}.</>,
+    <>
+      Tell the agent “Connect GitHub through Graft”, or {to('/connections', 'pick a preset')} and add the agent to it.
+    </>,
   ],
   tool: ['Acquire a tool', 'Ask for something like “List my open issues”, then approve the build here.'],
   copy: ['Track a fork', <>{to('/copies', 'Add a copy')}, and get a pull request for each upstream release.</>],

@@ -76,7 +76,7 @@ export function ScopeList({ connections, ticked = [] }: { connections: ScopeChoi
           className="control"
         />
       )}
-      <div className="-m-1 grid max-h-56 grid-cols-1 gap-2.5 overflow-y-auto p-1 sm:grid-cols-2">
+      <div className="-m-1 grid max-h-64 grid-cols-1 gap-2.5 overflow-y-auto p-1 sm:grid-cols-2">
         {connections.map(({ id, vendor, baseUrl }) => (
           <div key={id} hidden={!vendor.includes(filter)}>
             <Checkbox name="scope" value={id} label={vendor} hint={hostOf(baseUrl)} defaultChecked={inScope.has(id)} />

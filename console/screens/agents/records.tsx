@@ -1,15 +1,16 @@
 import { Link } from 'react-router';
 import type { Choice } from '../../../proto/actions.ts';
+import type { AgentView } from '../../../proto/agents.ts';
 import type { Output } from '../../../proto/capability.ts';
-import type { Cause, listApprovals, listHistory, listWorkingSet, ToolView } from '../../../proto/toolbox.ts';
-import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
-import { Select } from '../../ui/fields.tsx';
+import type { Cause, listApprovals, listHistory, listWorkingSet } from '../../../proto/toolbox.ts';
+import { DialogButton } from '../../ui/dialog.tsx';
 import { ActionButton } from '../../ui/form.tsx';
 import { Badge, badgeOf } from '../../ui/notice.tsx';
 import { Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { EffectBadge } from '../badges.tsx';
+import { Picker } from '../picker.tsx';
 
 const causes: Record<Cause, string> = {
   acquire: 'An acquire job',
@@ -20,27 +21,25 @@ const causes: Record<Cause, string> = {
   retired: 'It was retired',
 };
 
-interface WorkingSetProps {
-  tools: Output<typeof listWorkingSet>['items'];
-  cap: number;
-  /** Toolbox tools in its scope that are not in the set. */
-  others: ToolView[];
-  revoked: boolean;
-}
-
-export function WorkingSet({ tools, cap, others, revoked }: WorkingSetProps) {
+export function WorkingSet({ agent, tools }: { agent: AgentView; tools: Output<typeof listWorkingSet>['items'] }) {
+  const revoked = !!agent.revokedAt;
   const promote = (
     <DialogButton label="Promote a tool" small>
-      <DialogForm intent="promote" submit="Promote">
-        <Select name="toolId" label="Tool" options={Object.fromEntries(others.map(({ id, tool }) => [id, tool]))} />
-      </DialogForm>
+      <Picker
+        from={['promotable', agent.id]}
+        intent="promote"
+        submit="Promote"
+        label="Tool"
+        hint="Those in your toolbox that its scope reaches."
+        empty="Your toolbox has no other tool that its scope reaches."
+      />
     </DialogButton>
   );
   return (
     <Section
       title="Working set"
-      lead={`The tools in its list, beside Graft's own: ${tools.length} of at most ${cap}.`}
-      actions={!revoked && others.length > 0 && promote}
+      lead={`The tools in its list, beside Graft's own: ${tools.length} of at most ${agent.workingSetCap}.`}
+      actions={!revoked && agent.scope.length > 0 && promote}
     >
       <Table
         label="Working set"

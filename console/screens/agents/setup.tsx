@@ -51,8 +51,8 @@ function ShownOnce({ token, children }: { token: string; children: ReactNode }) 
     <div className="grid grid-cols-1 gap-3">
       <div ref={warning} tabIndex={-1} className="outline-none">
         <Notice tone="warn">
-          <strong className="font-semibold">This token is shown once.</strong> Copy it now: Graft stores its hash and
-          cannot show it again.
+          <strong className="font-semibold">This token is shown once.</strong> Copy it now: Graft keeps only its hash.
+          If it is lost, revoke it and make another.
         </Notice>
       </div>
       <Code label="Token" text={token} />

@@ -1,7 +1,7 @@
-import { Activity, KeyRound, LogIn, Pencil } from 'lucide-react';
+import { KeyRound, LogIn, Pencil } from 'lucide-react';
 import { Link, redirect, useLoaderData } from 'react-router';
+import { getAgent, listAgents, updateAgent } from '../../../proto/agents.ts';
 import {
-  type ConnectionView,
   getConnection,
   readSpec,
   reclassifyOperation,
@@ -19,27 +19,28 @@ import { invalid } from '../../door/submission.server.ts';
 import { ButtonLink } from '../../ui/button.tsx';
 import { Confirm, DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { SecretInput } from '../../ui/fields.tsx';
-import { Actions, Form, Submit, useOutcome } from '../../ui/form.tsx';
 import { useLive } from '../../ui/live.ts';
-import { Badge, Notice } from '../../ui/notice.tsx';
-import { Card, Ending, Facts, Outside, Page, Section } from '../../ui/page.tsx';
+import { Badge } from '../../ui/notice.tsx';
+import { Ending, Page, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
-import { hostOf } from '../../ui/words.ts';
 import { EffectBadge, ProofBadge } from '../badges.tsx';
 import { Jobs } from '../jobs/jobs.tsx';
-import { ConnectionFields, connectionIn, SecretHosts, schemes } from './fields.tsx';
+import { Details } from './details.tsx';
+import { ConnectionFields, connectionIn, SecretHosts } from './fields.tsx';
+import { Holders } from './holders.tsx';
 import { Operations } from './operations.tsx';
 
 export { clientAction } from '../../door/outcome.ts';
 
 export const loader = load(async ({ graft, params: { id }, query }) => {
   const connection = await graft.call(getConnection, { id });
-  const [tools, jobs, operations] = await Promise.all([
+  const [agents, tools, jobs, operations] = await Promise.all([
+    graft.call(listAgents, { connectionId: id, page: query.agents }),
     graft.call(listTools, { connectionId: id, page: query.tools }),
     graft.call(listJobs, { connectionId: id, page: query.jobs }),
     connection.spec.state === 'ready' ? graft.call(searchOperations, { id, query: query.query }) : { items: [] },
   ]);
-  return { connection, tools, jobs, operations: operations.items };
+  return { connection, agents, tools, jobs, operations: operations.items };
 });
 
 export const action = intents(
@@ -53,6 +54,11 @@ export const action = intents(
     async secret({ graft, form, params: { id } }) {
       await graft.call(updateConnection, { id, secret: form.text('secret') });
       return 'Secret replaced.';
+    },
+    async share({ graft, form, params }) {
+      const { id, name, scope } = await graft.call(getAgent, { id: form.text('choice') });
+      await graft.call(updateAgent, { id, scope: [...scope, params.id] });
+      return `${name} can use it from its next call.`;
     },
     readSpec: ({ graft, params: { id } }) => graft.call(readSpec, { id }),
     async uploadSpec({ graft, form, params: { id } }) {
@@ -79,55 +85,9 @@ export const action = intents(
   limits.specs.bytes,
 );
 
-function TestResult() {
-  const result = useOutcome<{ ok: boolean; message: string }>()?.result;
-  return (
-    result && (
-      <Notice tone={result.ok ? 'good' : 'bad'} role="status">
-        {result.message}
-      </Notice>
-    )
-  );
-}
-
-function Details({ connection }: { connection: ConnectionView }) {
-  const { scheme, hosts, headers = {}, spec, docsUrl, hasSecret, needsConsent } = connection;
-  const signsIn = scheme === 'oauth_code';
-  const constants = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
-  return (
-    <Card>
-      <Facts
-        of={[
-          ['Auth scheme', schemes[scheme]],
-          [
-            'Secret',
-            hasSecret ? 'Stored, encrypted' : scheme !== 'none' && !signsIn && <Badge tone="warn">Not entered</Badge>,
-          ],
-          ['Sign-in', signsIn && (needsConsent ? <Badge tone="warn">Needed</Badge> : 'Signed in')],
-          ['Token URL', scheme.startsWith('oauth') && connection.tokenUrl],
-          ['Hosts', hosts.join(', ')],
-          ['Headers', constants.length > 0 && <code>{constants.join('\n')}</code>],
-          ['Spec', spec.url && <Outside href={spec.url} />],
-          ['Docs', docsUrl && <Outside href={docsUrl} />],
-          ['Id', <code key="id">{connection.id}</code>],
-        ]}
-      />
-      <Form intent="test">
-        <TestResult />
-        <Actions>
-          <Submit tone="plain" icon={Activity}>
-            Test connection
-          </Submit>
-        </Actions>
-      </Form>
-    </Card>
-  );
-}
-
 export default function Connection() {
-  const { connection, tools, jobs, operations } = useLoaderData<typeof loader>();
-  const { vendor, scheme, hosts, spec, hasSecret, needsConsent, tokenUrl = '' } = connection;
-  const secretHosts = scheme.startsWith('oauth') ? [hostOf(tokenUrl)] : hosts;
+  const { connection, agents, tools, jobs, operations } = useLoaderData<typeof loader>();
+  const { vendor, scheme, hosts, spec, hasSecret, needsConsent } = connection;
   useLive(spec.state === 'reading' ? 1 : 5);
   return (
     <Page
@@ -150,7 +110,7 @@ export default function Connection() {
           {scheme !== 'none' && (
             <DialogButton label={hasSecret ? 'Replace secret' : 'Enter secret'} icon={KeyRound}>
               <DialogForm intent="secret" submit="Save secret">
-                <SecretInput name="secret" label="Secret" hint={<SecretHosts hosts={secretHosts} />} />
+                <SecretInput name="secret" label="Secret" hint={<SecretHosts {...connection} />} />
               </DialogForm>
             </DialogButton>
           )}
@@ -163,6 +123,7 @@ export default function Connection() {
       }
     >
       <Details connection={connection} />
+      <Holders connectionId={connection.id} {...agents} />
       <Section title="Tools">
         <Table
           label="Tools"

@@ -8,10 +8,12 @@ import { Input, Pair, Select } from '../../ui/fields.tsx';
 import { useLive } from '../../ui/live.ts';
 import { Badge } from '../../ui/notice.tsx';
 import { Empty, Outside, Page } from '../../ui/page.tsx';
-import { pageIn, SearchBox, Table } from '../../ui/table.tsx';
+import { pageIn } from '../../ui/paging.tsx';
+import { SearchBox } from '../../ui/search.tsx';
+import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { count } from '../../ui/words.ts';
-import { ConnectionFields, connectionIn, schemes } from './fields.tsx';
+import { ConnectionFields, connectionIn, needsSecret, schemes } from './fields.tsx';
 import { presets } from './presets.ts';
 
 export { clientAction } from '../../door/outcome.ts';
@@ -32,8 +34,8 @@ export const action = intents({
 
 const presetOptions = { '': 'Another API', ...Object.fromEntries(Object.keys(presets).map((name) => [name, name])) };
 
-function NewConnection() {
-  const [name, setName] = useState('');
+function NewConnection({ first = '' }: { first?: string }) {
+  const [name, setName] = useState(first);
   const preset = presets[name];
   return (
     <DialogForm intent="create" submit="Connect">
@@ -50,13 +52,25 @@ function NewConnection() {
   );
 }
 
+function Presets() {
+  return (
+    <div className="flex max-w-xl flex-wrap justify-center gap-2">
+      {Object.keys(presets).map((name) => (
+        <DialogButton key={name} label={name} title="New connection">
+          <NewConnection first={name} />
+        </DialogButton>
+      ))}
+    </div>
+  );
+}
+
 export default function Connections() {
   const { items, total, all } = useLoaderData<typeof loader>();
   useLive(items.some(({ spec }) => spec.state === 'reading') ? 1 : 10);
   return (
     <Page
       title="Connections"
-      lead="The APIs that your agents can build tools for. Their secrets never leave Graft for an agent."
+      lead="The APIs that your agents can build tools for. No agent ever sees their secrets."
       actions={
         <DialogButton label="New connection" tone="primary" icon={Plus}>
           <NewConnection />
@@ -64,9 +78,8 @@ export default function Connections() {
       }
     >
       {all === 0 ? (
-        <Empty icon={Plug} title="No connections yet">
-          Ask an agent to connect an API and it proposes one here. Or add your own, with presets for GitHub, Slack,
-          Stripe and more.
+        <Empty icon={Plug} title="No connections yet" action={<Presets />}>
+          Ask an agent to connect an API and it proposes one here. Or start from one of these, and paste a key.
         </Empty>
       ) : (
         <div className="grid grid-cols-1 gap-3">
@@ -78,15 +91,13 @@ export default function Connections() {
             empty="No connection matches."
             wrap={['Base URL']}
             columns={{
-              Vendor: ({ id, vendor, scheme, hasSecret, needsConsent }) => (
+              Vendor: (connection) => (
                 <>
-                  <Link to={`/connections/${id}`} className="row-link mr-2">
-                    {vendor}
+                  <Link to={`/connections/${connection.id}`} className="row-link mr-2">
+                    {connection.vendor}
                   </Link>
-                  {needsConsent && <Badge tone="warn">Needs a sign-in</Badge>}
-                  {!hasSecret && scheme !== 'none' && scheme !== 'oauth_code' && (
-                    <Badge tone="warn">Needs a secret</Badge>
-                  )}
+                  {connection.needsConsent && <Badge tone="warn">Needs a sign-in</Badge>}
+                  {needsSecret(connection) && <Badge tone="warn">Needs a secret</Badge>}
                 </>
               ),
               'Base URL': ({ baseUrl }) => <span className="text-muted">{baseUrl}</span>,

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { ConnectionFields as Fields, Scheme } from '../../../proto/connections.ts';
+import type { ConnectionView, ConnectionFields as Fields, Scheme } from '../../../proto/connections.ts';
 import { CALLBACK_PATH } from '../../../proto/consents.ts';
 import type { Submission } from '../../door/submission.server.ts';
 import { Disclosure, Input, Pair, SecretInput, Select, TextArea } from '../../ui/fields.tsx';
@@ -41,7 +41,23 @@ export const connectionIn = (form: Submission) => ({
   allowHost: form.checked('allowHost'),
 });
 
-export function SecretHosts({ hosts }: { hosts: string[] }) {
+export const needsSecret = ({ scheme, hasSecret }: ConnectionView) =>
+  !hasSecret && scheme !== 'none' && scheme !== 'oauth_code';
+
+export const headerLines = (headers: Fields['headers'] = {}) =>
+  Object.entries(headers)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join('\n');
+
+/** Takes a connection as it is stored, or as far as it has been typed. */
+export function SecretHosts({
+  scheme,
+  baseUrl,
+  tokenUrl,
+  hosts: more = [],
+}: Pick<Fields, 'scheme' | 'baseUrl' | 'tokenUrl' | 'hosts'>) {
+  const named = [baseUrl, ...more, scheme.startsWith('oauth') ? tokenUrl : ''].join(' ').match(/[^\s,]+/g) ?? [];
+  const hosts = [...new Set(named.map((each) => hostOf(each.includes('://') ? each : `https://${each}`)))];
   return hosts.length > 0 ? (
     <>
       Stored encrypted, and sent only to <strong className="font-medium text-ink">{hosts.join(', ')}</strong>.
@@ -74,9 +90,6 @@ export function ConnectionFields({ start, keyHint, hasSecret }: Props) {
   });
   const setting = (name: Exclude<keyof Fields, 'hosts' | 'headers'>) => ({ name, defaultValue: start[name] });
   const oauth = scheme.startsWith('oauth');
-  const typed = `${addresses.baseUrl} ${oauth ? addresses.tokenUrl : ''} ${addresses.hosts}`.match(/[^\s,]+/g) ?? [];
-  const secretHosts = [...new Set(typed.map((each) => hostOf(each.includes('://') ? each : `https://${each}`)))];
-  const headers = Object.entries(start.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
 
   return (
     <>
@@ -121,7 +134,7 @@ export function ConnectionFields({ start, keyHint, hasSecret }: Props) {
           placeholder={hasSecret ? 'Unchanged' : undefined}
           hint={
             <>
-              {keyHint} <SecretHosts hosts={secretHosts} />
+              {keyHint} <SecretHosts {...addresses} scheme={scheme} hosts={[addresses.hosts]} />
               {hasSecret && ' Enter it again if you change the hosts or the scheme.'}
             </>
           }
@@ -141,7 +154,7 @@ export function ConnectionFields({ start, keyHint, hasSecret }: Props) {
           label="Constant headers"
           optional
           rows={2}
-          defaultValue={headers.join('\n')}
+          defaultValue={headerLines(start.headers)}
           placeholder="Api-Version: 2"
           hint="One on each line. Agents can see these, so put no secret here."
         />

@@ -1,12 +1,14 @@
 import { RefreshCw, Upload } from 'lucide-react';
 import type { Effect, Output } from '../../../proto/capability.ts';
 import type { ConnectionView, searchOperations } from '../../../proto/connections.ts';
+import { limits } from '../../../proto/limits.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { Input, Select, TextArea } from '../../ui/fields.tsx';
 import { ActionButton } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Section } from '../../ui/page.tsx';
-import { SearchBox, Table } from '../../ui/table.tsx';
+import { SearchBox } from '../../ui/search.tsx';
+import { Table } from '../../ui/table.tsx';
 import { count } from '../../ui/words.ts';
 import { EffectBadge } from '../badges.tsx';
 
@@ -56,7 +58,7 @@ export function Operations({ spec, operations }: { spec: ConnectionView['spec'];
       title="Operations"
       lead={
         spec.state === 'ready' &&
-        `${count(spec.operations, 'operation')} in ${spec.title ?? 'its spec'}${spec.url ? '' : ', as you uploaded it'}.`
+        `${count(spec.operations, 'operation')} in ${spec.title ?? 'its spec'}${spec.url ? '' : ', as you uploaded it'}.${spec.operations > limits.request.pageSize ? ' Search to find yours.' : ''}`
       }
       actions={
         <>

@@ -52,7 +52,7 @@ export const presets: Record<string, Preset> = {
     baseUrl: 'https://api.hetzner.cloud/v1',
     scheme: 'bearer',
     specUrl: 'https://docs.hetzner.cloud/cloud.spec.json',
-    key: ["a project's API token", 'https://console.hetzner.cloud'],
+    key: ["a project's API token", 'https://console.hetzner.com'],
   },
   Linear: {
     baseUrl: 'https://api.linear.app/graphql',

@@ -1,17 +1,16 @@
 import { createTwoFilesPatch, OMIT_HEADERS } from 'diff';
 import { Link, useLoaderData } from 'react-router';
-import { listAgents } from '../../../proto/agents.ts';
 import { type Author, getTool, setPromoted, updateTool } from '../../../proto/toolbox.ts';
 import { intents, load } from '../../door/graft.server.ts';
 import { Code, Difference } from '../../ui/code.tsx';
-import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
-import { Select } from '../../ui/fields.tsx';
+import { DialogButton } from '../../ui/dialog.tsx';
 import { ActionButton } from '../../ui/form.tsx';
 import { Badge, Notice } from '../../ui/notice.tsx';
 import { Card, Facts, Page, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { EffectBadge, ProofBadge } from '../badges.tsx';
+import { Picker } from '../picker.tsx';
 
 export { clientAction } from '../../door/outcome.ts';
 
@@ -20,8 +19,6 @@ const maxEditLength = 1000;
 
 export const loader = load(async ({ graft, params: { id }, query }) => {
   const { versions, ...tool } = await graft.call(getTool, { id });
-  const { items } = await graft.call(listAgents, {});
-  const agents = items.filter(({ scope, revokedAt }) => !revokedAt && scope.includes(tool.connectionId));
   const at = versions.findIndex(({ version }) => version === Number(query.version ?? tool.version));
   const [shown, previous] = versions.slice(Math.max(at, 0));
   const options = { maxEditLength, headerOptions: OMIT_HEADERS };
@@ -29,7 +26,6 @@ export const loader = load(async ({ graft, params: { id }, query }) => {
     shown && previous && createTwoFilesPatch('', '', `${previous.source}\n`, `${shown.source}\n`, '', '', options);
   return {
     tool,
-    agents: Object.fromEntries(agents.map(({ id, name }) => [id, name])),
     shown,
     difference: previous && patch?.trim() ? { from: previous.version, text: patch.trimEnd() } : undefined,
     versions: versions.map(({ source: _, ...version }) => version),
@@ -38,7 +34,7 @@ export const loader = load(async ({ graft, params: { id }, query }) => {
 
 export const action = intents({
   async promote({ graft, form, params }) {
-    await graft.call(setPromoted, { id: form.text('agentId'), toolId: params.id, promoted: true });
+    await graft.call(setPromoted, { id: form.text('choice'), toolId: params.id, promoted: true });
     return "It is in that agent's tool list now.";
   },
   async retire({ graft, params: { id } }) {
@@ -58,7 +54,7 @@ export const action = intents({
 const authors: Record<Author, string> = { compiler: 'The compiler', model: "Graft's model", agent: 'An agent' };
 
 export default function Tool() {
-  const { tool, agents, shown, difference, versions } = useLoaderData<typeof loader>();
+  const { tool, shown, difference, versions } = useLoaderData<typeof loader>();
   return (
     <Page
       title={tool.tool}
@@ -66,16 +62,16 @@ export default function Tool() {
       badge={<EffectBadge of={tool.effect} />}
       actions={
         <>
-          {!tool.retiredAt && Object.keys(agents).length > 0 && (
+          {!tool.retiredAt && (
             <DialogButton label="Promote" title={`Promote ${tool.tool}`}>
-              <DialogForm intent="promote" submit="Promote">
-                <Select
-                  name="agentId"
-                  label="Agent"
-                  options={agents}
-                  hint={`Those with ${tool.vendor} in their scope.`}
-                />
-              </DialogForm>
+              <Picker
+                from={['holders', tool.connectionId]}
+                intent="promote"
+                submit="Promote"
+                label="Agent"
+                hint={`Those with ${tool.vendor} in their scope.`}
+                empty={`No agent has ${tool.vendor} in its scope. Add one on the connection's page.`}
+              />
             </DialogButton>
           )}
           <ActionButton intent={tool.retiredAt ? 'restore' : 'retire'} tone={tool.retiredAt ? 'plain' : 'danger'}>
@@ -85,7 +81,7 @@ export default function Tool() {
       }
     >
       {tool.retiredAt && <Notice tone="neutral">This tool is retired: no agent can list or run it.</Notice>}
-      {tool.problem && <Notice tone="neutral">This tool failed. {tool.problem}</Notice>}
+      {tool.problem && <Notice tone="warn">This tool failed. {tool.problem}</Notice>}
       <Card>
         <Facts
           of={[

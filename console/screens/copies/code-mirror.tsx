@@ -21,7 +21,10 @@ const theme = EditorView.theme({
   '&.cm-merge-b .cm-changedText': { background: color('good', 22) },
   '&.cm-merge-b .cm-deletedChunk': { background: color('bad-soft') },
   '&.cm-merge-b .cm-deletedChunk .cm-deletedText': { background: color('bad', 22) },
-  '.cm-marked': { background: color('warn-soft') },
+  '.cm-side-marker': { background: color('warn-soft'), color: color('warn'), fontWeight: '600' },
+  '.cm-side-release': { background: color('info-soft') },
+  '.cm-side-before': { background: color('sunken'), color: color('muted') },
+  '.cm-side-changed': { background: color('good-soft') },
 });
 
 /** Graft writes a resolution with the file's own line endings, so the editor needs only one kind. */

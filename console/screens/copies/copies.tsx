@@ -35,7 +35,7 @@ function AddCopy() {
           name="repo"
           label="Repository"
           placeholder="https://github.com/you/your-fork"
-          hint="Your fork. Graft finds its upstream, its release and its tests, and asks for a token if it needs one."
+          hint="Graft finds the fork's upstream, release and tests, and asks for a token if it needs one."
         />
         <Input name="branch" label="Branch" optional placeholder="The default branch" />
         <Disclosure label="Upstream and releases">

@@ -1,21 +1,22 @@
-import { GitPullRequest, Pause, Play, RefreshCw } from 'lucide-react';
+import { Pause, Play, RefreshCw } from 'lucide-react';
 import { Link, redirect, useLoaderData } from 'react-router';
 import { copyStatus, createCopyWebhook, listChanges, removeCopy, updateCopy } from '../../../proto/copies.ts';
 import { listPendingConflicts } from '../../../proto/stops.ts';
 import { listSyncs, syncNow } from '../../../proto/syncs.ts';
 import { intents, load } from '../../door/graft.server.ts';
-import { ButtonLink } from '../../ui/button.tsx';
 import { ActionButton } from '../../ui/form.tsx';
 import { useLive } from '../../ui/live.ts';
 import { Badge, Notice } from '../../ui/notice.tsx';
 import { Card, Facts, Outside, Page, Section } from '../../ui/page.tsx';
-import { pageIn, Table } from '../../ui/table.tsx';
+import { pageIn } from '../../ui/paging.tsx';
+import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { allowTickedHost } from '../allow-host.server.ts';
 import { CopySettings } from './copy-settings.tsx';
 import { settingsIn } from './fields.tsx';
 import { isOpen, moveOf, SyncBadge, short } from './standing.tsx';
 import { Stops } from './stops.tsx';
+import { SyncLinks } from './sync-links.tsx';
 
 export { clientAction } from '../../door/outcome.ts';
 
@@ -101,22 +102,7 @@ export default function Copy() {
               Sync now
             </ActionButton>
           )}
-          {lastSync?.state === 'waiting' && lastSync.actionId && (
-            <ButtonLink tone="primary" to={`/actions/${lastSync.actionId}`}>
-              Review the request
-            </ButtonLink>
-          )}
-          {lastSync?.delivery === 'open' && lastSync.pullRequestUrl && (
-            <ButtonLink
-              tone="primary"
-              icon={GitPullRequest}
-              to={lastSync.pullRequestUrl}
-              target="_blank"
-              rel="noreferrer"
-            >
-              Review pull request
-            </ButtonLink>
-          )}
+          {lastSync && <SyncLinks {...lastSync} />}
         </>
       }
     >

@@ -10,14 +10,17 @@ import { count } from '../../ui/words.ts';
 import { Pane, reveal, VersionPane, withLf } from './code-mirror.tsx';
 import { type MarkedHunk, markedHunks } from './markers.ts';
 
-const markedLine = Decoration.line({ class: 'cm-marked' });
+/** A hunk's sides, in the order in which its markers open them. */
+const sides = ['release', 'before', 'changed'];
 
 const highlightHunks = EditorView.decorations.compute(['doc'], ({ doc }) =>
   Decoration.set(
-    markedHunks(doc.toString()).flatMap(({ from, to }) => {
+    markedHunks(doc.toString()).flatMap(({ from, to, markers }) => {
       const first = doc.lineAt(from).number;
-      const length = doc.lineAt(to - 1).number - first + 1;
-      return Array.from({ length }, (_, offset) => markedLine.range(doc.line(first + offset).from));
+      return Array.from({ length: doc.lineAt(to - 1).number - first + 1 }, (_, offset) => {
+        const side = markers.includes(offset) ? 'marker' : sides[markers.findLastIndex((at) => at < offset)];
+        return Decoration.line({ class: `cm-side-${side}` }).range(doc.line(first + offset).from);
+      });
     }),
   ),
 );

@@ -29,7 +29,7 @@ export function FollowingFields({ copy }: { copy?: CopyView }) {
         name="tagPattern"
         label="Tag pattern"
         defaultValue={copy?.tagPattern ?? ''}
-        hint="Such as v*"
+        hint="Which tags are releases, such as v*."
         {...detected}
       />
       <Input

@@ -2,8 +2,9 @@ import { Link } from 'react-router';
 import type { PendingConflict, PendingQuestion } from '../../../proto/stops.ts';
 import { ButtonLink } from '../../ui/button.tsx';
 import { Actions, Form, Submit } from '../../ui/form.tsx';
-import { Section } from '../../ui/page.tsx';
+import { Nothing, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
+import { count } from '../../ui/words.ts';
 
 export function QuestionForm({ id, options }: PendingQuestion) {
   return (
@@ -19,6 +20,8 @@ export function QuestionForm({ id, options }: PendingQuestion) {
   );
 }
 
+const questionsShown = 10;
+
 /** What syncs have stopped on. */
 export function Stops({ conflicts, questions }: { conflicts: PendingConflict[]; questions: PendingQuestion[] }) {
   return (
@@ -29,10 +32,14 @@ export function Stops({ conflicts, questions }: { conflicts: PendingConflict[]; 
             label="Conflicts"
             rows={conflicts}
             fold={10}
-            wrap={['Change', 'Copy']}
+            wrap={['Copy']}
             columns={{
-              File: ({ path }) => <code className="font-medium">{path}</code>,
-              Change: ({ subject }) => subject,
+              File: ({ path, subject }) => (
+                <>
+                  <code className="font-medium">{path}</code>
+                  <p className="text-xs text-muted">{subject}</p>
+                </>
+              ),
               Copy: ({ copyId, copy }) => (
                 <Link to={`/copies/${copyId}`} className="text-muted hover:underline">
                   {copy}
@@ -49,7 +56,7 @@ export function Stops({ conflicts, questions }: { conflicts: PendingConflict[]; 
       )}
       {questions.length > 0 && (
         <Section title="Questions" lead="Decisions that Graft will not make for you.">
-          {questions.map((question) => (
+          {questions.slice(0, questionsShown).map((question) => (
             <article key={question.id} className="card grid grid-cols-1 gap-3 p-4 md:p-5">
               <div>
                 <p className="text-xs text-muted">{question.copy}</p>
@@ -63,6 +70,9 @@ export function Stops({ conflicts, questions }: { conflicts: PendingConflict[]; 
               <QuestionForm {...question} />
             </article>
           ))}
+          {questions.length > questionsShown && (
+            <Nothing>{count(questions.length - questionsShown, 'more question')} after these.</Nothing>
+          )}
         </Section>
       )}
     </>

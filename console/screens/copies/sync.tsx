@@ -1,20 +1,20 @@
-import { GitPullRequest } from 'lucide-react';
 import { useLoaderData } from 'react-router';
 import { copyStatus } from '../../../proto/copies.ts';
 import { listPendingConflicts } from '../../../proto/stops.ts';
 import { cancelSync, getSync, type SyncState, type SyncTrigger, type TestReport } from '../../../proto/syncs.ts';
 import { intents, load } from '../../door/graft.server.ts';
-import { ButtonLink } from '../../ui/button.tsx';
 import { Code } from '../../ui/code.tsx';
 import { ActionButton } from '../../ui/form.tsx';
 import { useLive } from '../../ui/live.ts';
 import { badgeOf, Notice, type Tone } from '../../ui/notice.tsx';
 import { Card, Facts, Page, Section } from '../../ui/page.tsx';
-import { pageIn, Table } from '../../ui/table.tsx';
+import { pageIn } from '../../ui/paging.tsx';
+import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { type StepState, Steps } from '../workflow.tsx';
 import { isOpen, moveOf, OutcomeBadge, SyncBadge, short } from './standing.tsx';
 import { Stops } from './stops.tsx';
+import { SyncLinks } from './sync-links.tsx';
 
 export { clientAction } from '../../door/outcome.ts';
 
@@ -92,16 +92,7 @@ export default function Sync() {
       actions={
         <>
           {isOpen(sync) && <ActionButton intent="cancel">Cancel sync</ActionButton>}
-          {sync.state === 'waiting' && sync.actionId && (
-            <ButtonLink tone="primary" to={`/actions/${sync.actionId}`}>
-              Review the request
-            </ButtonLink>
-          )}
-          {sync.pullRequestUrl && (
-            <ButtonLink tone="primary" icon={GitPullRequest} to={sync.pullRequestUrl} target="_blank" rel="noreferrer">
-              Open pull request
-            </ButtonLink>
-          )}
+          <SyncLinks {...sync} />
         </>
       }
     >

@@ -3,8 +3,8 @@ import { getAgent } from '../../../proto/agents.ts';
 import { getConnection } from '../../../proto/connections.ts';
 import { cancelJob, getJob, type JobResult, type JobStatus } from '../../../proto/jobs.ts';
 import { intents, load } from '../../door/graft.server.ts';
-import { ButtonLink } from '../../ui/button.tsx';
 import { Code } from '../../ui/code.tsx';
+import { Disclosure } from '../../ui/fields.tsx';
 import { ActionButton } from '../../ui/form.tsx';
 import { useLive } from '../../ui/live.ts';
 import { Notice } from '../../ui/notice.tsx';
@@ -13,7 +13,7 @@ import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { ShownRequest } from '../actions/request.tsx';
 import { EffectBadge, JobBadge, ProofBadge } from '../badges.tsx';
-import { type StepState, Steps } from '../workflow.tsx';
+import { ReviewRequest, type StepState, Steps } from '../workflow.tsx';
 
 export { clientAction } from '../../door/outcome.ts';
 
@@ -54,7 +54,9 @@ function Result({ result }: { result: JobResult }) {
           ]}
         />
         {result.request && <ShownRequest label="Built, and not sent" request={result.request} />}
-        <Code label="Input schema" text={JSON.stringify(result.inputSchema, null, 2)} />
+        <Disclosure label="What it takes">
+          <Code label="Input schema" text={JSON.stringify(result.inputSchema, null, 2)} />
+        </Disclosure>
       </Card>
     </Section>
   );
@@ -68,7 +70,7 @@ export default function Job() {
     <Page
       title={job.goal}
       back={{ to: `/connections/${job.connectionId}`, label: vendor }}
-      badge={<JobBadge of={job.status} />}
+      badge={<JobBadge {...job} />}
       lead={
         <>
           Started <Time at={job.createdAt} />
@@ -84,16 +86,12 @@ export default function Job() {
         open && (
           <>
             <ActionButton intent="cancel">Cancel job</ActionButton>
-            {job.status === 'awaiting_approval' && job.actionId && (
-              <ButtonLink tone="primary" to={`/actions/${job.actionId}`}>
-                Review the request
-              </ButtonLink>
-            )}
+            {job.status === 'awaiting_approval' && <ReviewRequest actionId={job.actionId} />}
           </>
         )
       }
     >
-      {job.status === 'failed' && <Notice tone="bad">{job.message}</Notice>}
+      {job.status === 'failed' && <Notice tone={job.error === 'cancelled' ? 'neutral' : 'bad'}>{job.message}</Notice>}
       {job.status === 'needs_input' && !job.candidates?.length && (
         <Notice tone="warn">Waiting for the agent, which was told: {job.message}</Notice>
       )}

@@ -21,7 +21,7 @@ export function Jobs({ items, total, empty }: { items: JobView[]; total: number;
               {goal}
             </Link>
           ),
-          Status: ({ status }) => <JobBadge of={status} />,
+          Status: (job) => <JobBadge {...job} />,
           Started: ({ createdAt }) => <Time at={createdAt} />,
         }}
       />

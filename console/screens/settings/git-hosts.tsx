@@ -90,6 +90,7 @@ export default function GitHosts() {
       <Table
         label="Git hosts"
         rows={items}
+        fold={10}
         empty="No git hosts yet. Add the one that holds your fork, so that Graft can push to it."
         columns={{
           Address: ({ baseUrl }) => <span className="font-medium">{baseUrl}</span>,

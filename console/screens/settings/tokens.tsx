@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import { Link, useLoaderData } from 'react-router';
 import { createAgent, listAgents, revokeAgent } from '../../../proto/agents.ts';
+import { day, limits } from '../../../proto/limits.ts';
 import { listUses } from '../../../proto/uses.ts';
 import { intents, load } from '../../door/graft.server.ts';
 import { Code } from '../../ui/code.tsx';
@@ -9,6 +10,7 @@ import { Input } from '../../ui/fields.tsx';
 import { useLive } from '../../ui/live.ts';
 import { Badge } from '../../ui/notice.tsx';
 import { Section } from '../../ui/page.tsx';
+import { SearchBox } from '../../ui/search.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { UsesTable } from '../agents/calls.tsx';
@@ -20,10 +22,10 @@ export { clientAction } from '../../door/outcome.ts';
 
 export const loader = load(async ({ graft, query }) => {
   const [tokens, uses] = await Promise.all([
-    graft.call(listAgents, { origin: 'settings', page: query.page }),
+    graft.call(listAgents, { origin: 'settings', page: query.page, query: query.query }),
     graft.call(listUses, {}),
   ]);
-  return { tokens, uses: uses.items };
+  return { tokens, uses: uses.items, searching: !!query.query };
 });
 
 export const action = intents({
@@ -36,7 +38,7 @@ export const action = intents({
 });
 
 export default function Tokens() {
-  const { tokens, uses } = useLoaderData<typeof loader>();
+  const { tokens, uses, searching } = useLoaderData<typeof loader>();
   const url = useMcpUrl();
   useLive(10);
   return (
@@ -59,11 +61,17 @@ export default function Tokens() {
           </DialogButton>
         }
       >
+        <SearchBox label="Search tokens" among={tokens.total} />
         <Table
           label="Tokens"
           rows={tokens.items}
           total={tokens.total}
-          empty="No tokens yet. Give each only what it needs: a dashboard needs read and nothing else."
+          fold={10}
+          empty={
+            searching
+              ? 'No token has that in its name.'
+              : 'No tokens yet. Give each only what it needs: a dashboard needs read and nothing else.'
+          }
           columns={{
             Name: ({ id, name }) => (
               <Link to={`/agents/${id}`} className="row-link">
@@ -85,7 +93,10 @@ export default function Tokens() {
           }
         />
       </Section>
-      <Section title="Recent uses" lead="Of all your tokens, by MCP or REST. Kept for 90 days, without arguments.">
+      <Section
+        title="Recent uses"
+        lead={`Of all your tokens, by MCP or REST. Kept for ${limits.agents.useKeptMs / day} days, without arguments.`}
+      >
         <UsesTable uses={uses} empty="No token has been used yet." />
       </Section>
     </>

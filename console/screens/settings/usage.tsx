@@ -26,9 +26,9 @@ export default function Usage() {
   return (
     <Section
       title="Usage"
-      lead={`This calendar month, in UTC. Spend is estimated from list prices, over ${count(spend.inputTokens + spend.outputTokens, 'model token')}.`}
+      lead={`This calendar month, in UTC. Models used ${count(spend.inputTokens + spend.outputTokens, 'token')}; spend is estimated from list prices.`}
     >
-      <dl className="grid grid-cols-1 gap-3 sm:grid-cols-2 lg:grid-cols-4">
+      <dl className="grid grid-cols-2 gap-3 lg:grid-cols-4">
         <Figure label="Plan" value={planNames[plan]} note={planTerms[plan]} />
         <Figure
           label="Syncs"
