@@ -5,6 +5,7 @@ export default [
   route('sign-in', 'screens/account/sign-in.tsx'),
   route('sign-up', 'screens/account/sign-up.tsx'),
   route('sign-out', 'screens/account/sign-out.ts'),
+  route('connect/:id', 'screens/agents/connect.tsx'),
   route('pulse', 'screens/pulse.ts'),
   route('choices/:list/:id', 'screens/choices.ts'),
   layout('screens/frame.tsx', [
