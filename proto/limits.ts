@@ -10,7 +10,9 @@ export const limits = {
   request: {
     bytes: 16 * MB,
     depth: 64,
-    /** Fields of one call, and entries of any list or object that is one of them. */
+    /** In all of a request's JSON. */
+    values: 250_000,
+    /** Fields of one call or form, and entries of any list or object that is one of them. */
     entries: 10_000,
     /** Of what is said of one field at fault, which may quote it. */
     faultLength: 300,
@@ -94,6 +96,8 @@ export const limits = {
     patternsPerInput: 50,
     /** Tokens of a GraphQL document that is parsed. */
     graphqlTokens: 20_000,
+    /** In the JSON of a vendor's reply. */
+    replyValues: 2_000_000,
     /** Characters of a vendor's error that are passed on. */
     vendorMessage: 1000,
   },

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { parseJson } from '../../core/calls/json.ts';
+import { extentOf, parseJson } from '../../core/calls/json.ts';
 import { errorStatus, messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 
@@ -23,26 +23,23 @@ export function readBody(request: IncomingMessage): Promise<Buffer> {
   });
 }
 
-function nestsDeeper(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => nestsDeeper(inner, depth - 1));
-}
-
 /** A request's JSON, with large integers exact; undefined when it has no body. */
 export async function readJson(request: IncomingMessage): Promise<unknown> {
   const body = await readBody(request);
   if (body.length === 0) return undefined;
-  let value: unknown;
+  const { depth, values } = extentOf(body);
+  if (depth > limits.request.depth) {
+    throw new Refusal('too_large', `The JSON nests deeper than ${limits.request.depth} levels. Flatten it.`);
+  }
+  if (values > limits.request.values) {
+    throw new Refusal('too_large', `The JSON has over ${limits.request.values} values. Send less at a time.`);
+  }
   try {
-    value = parseJson(utf8.decode(body));
+    return parseJson(utf8.decode(body));
   } catch (error) {
     const where = /position \d+/.exec(messageOf(error))?.[0];
     throw new Refusal('invalid_input', `The body is not valid JSON${where ? ` at ${where}` : ''}. Correct it.`);
   }
-  if (nestsDeeper(value, limits.request.depth)) {
-    throw new Refusal('too_large', `The JSON nests deeper than ${limits.request.depth} levels. Flatten it.`);
-  }
-  return value;
 }
 
 export function sendJson(response: ServerResponse, status: number, json: string): void {

@@ -30,7 +30,8 @@ export async function embeddedTemporal(data: DataFolder, namespace: string): Pro
   const ports = await Promise.all([freePort(), freePort(), freePort(), freePort()]);
   const [port, uiPort, httpPort, metricsPort] = ports;
   const address = `${loopback}:${port}`;
-  const env = { PATH: process.env.PATH, HOME: data.path };
+  // Without USER it does not start for one whom /etc/passwd lacks, as with a directory service.
+  const env = { PATH: process.env.PATH, HOME: data.path, USER: 'graft' };
   const command = [
     ...['temporal', 'server', 'start-dev', '--log-level=error', `--namespace=${namespace}`, `--ip=${loopback}`],
     ...[`--port=${port}`, `--ui-port=${uiPort}`, `--http-port=${httpPort}`, `--metrics-port=${metricsPort}`],

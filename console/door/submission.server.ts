@@ -1,4 +1,5 @@
 import { Refusal } from '../../proto/errors.ts';
+import { limits } from '../../proto/limits.ts';
 
 /** A posted form, read as the capabilities take their input. */
 export class Submission {
@@ -66,20 +67,29 @@ export class Submission {
 export const invalid = (field: string, fault: string) =>
   new Refusal('invalid_input', fault, { fields: { [field]: fault } });
 
+const AMPERSAND = 0x26;
+
 export async function readForm(request: Request, maxBytes: number): Promise<Submission> {
-  let bytes = 0;
+  const isUrlEncoded = /urlencoded/i.test(request.headers.get('content-type') ?? '');
+  let [bytes, fields] = [0, 1];
+  const isOver = () => bytes > maxBytes || fields > limits.request.entries;
   const counted = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, next) {
       bytes += chunk.length;
-      if (bytes > maxBytes) next.error();
-      else next.enqueue(chunk);
+      if (isUrlEncoded && !isOver()) fields += chunk.reduce((count, byte) => count + Number(byte === AMPERSAND), 0);
+      if (!isOver()) next.enqueue(chunk);
     },
+    // Breaking off sooner would close the connection, and the browser would never see the refusal.
+    flush: (next) => (isOver() ? next.error() : undefined),
   });
   try {
     return new Submission(await new Response(request.body?.pipeThrough(counted), request).formData());
   } catch {
-    throw bytes > maxBytes
-      ? new Refusal('too_large', `This is more than ${maxBytes / 2 ** 20} MB. Send something smaller.`)
+    throw isOver()
+      ? new Refusal(
+          'too_large',
+          `This is more than ${maxBytes / 2 ** 20} MB or ${limits.request.entries} fields. Send something smaller.`,
+        )
       : new Refusal('invalid_input', 'The form did not arrive whole. Send it again.');
   }
 }

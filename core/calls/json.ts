@@ -30,6 +30,25 @@ export function parseJson(text: string): unknown {
   return LONG_DIGITS.test(text) && LONG_NUMBER.test(text) ? JSON.parse(text, keepDigits) : JSON.parse(text);
 }
 
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
+
+/** How deep JSON nests and about how many values it has, found unparsed: millions of tiny values take seconds and gigabytes. */
+export function extentOf(json: Uint8Array): { depth: number; values: number } {
+  let [open, depth, values] = [0, 0, 1];
+  for (let at = 0; at < json.length; at++) {
+    const byte = json[at];
+    if (byte === QUOTE) {
+      while (++at < json.length && json[at] !== QUOTE) if (json[at] === BACKSLASH) at++;
+    } else if (byte === COMMA) values++;
+    else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) open--;
+    else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
+      depth = Math.max(depth, ++open);
+      values++;
+    }
+  }
+  return { depth, values };
+}
+
 /** For text that only may be JSON: `undefined` when it is not. */
 export function tryJson(text: string): unknown {
   try {

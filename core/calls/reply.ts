@@ -3,7 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { Refusal } from '../../proto/errors.ts';
 import { limits, second } from '../../proto/limits.ts';
 import type { Reply } from '../egress/exchange.ts';
-import { isObject, type JsonObject, tryJson } from './json.ts';
+import { extentOf, isObject, type JsonObject, tryJson } from './json.ts';
 
 export interface Answer {
   /** JSON as its value, text as a string, bytes as a `Binary`, and no body as `null`. */
@@ -57,7 +57,12 @@ function decode(reply: Reply): Answer {
   }
   const text = utf8.decode(body);
   // Many servers send JSON under another type, but the text "42" stays text.
-  const data = saysJson || /^\s*[[{]/.test(text) ? tryJson(text) : undefined;
+  if (!saysJson && !/^\s*[[{]/.test(text)) return { data: text };
+  const { replyValues } = limits.calls;
+  if (body.length > replyValues && extentOf(body).values > replyValues) {
+    throw new Refusal('too_large', `The reply has over ${replyValues} values. Ask for less of it.`);
+  }
+  const data = tryJson(text);
   return data === undefined ? { data: text } : { data, json: text };
 }
 

@@ -34,6 +34,7 @@ describe('a field is taken at its limit, and refused past it with the limit name
     ['request.depth', request.depth, person(ofAgent, 'x', (depth) => nested(depth - 1)), 20],
     ['request.entries', request.entries, person(ofAgent, 'permissions', (size) => list(size, () => 'read')), 20],
     ['request.entries', request.entries, agent(ofTool, 'input', record), 20],
+    ['request.values', request.values, person(ofAgent, 'x', (size) => [[Array(size - 4).fill(0)]]), 20],
     ['request.textLength', request.textLength, agent(ofJob, 'module', text), 20],
     ['agents.workingSetCapMax', agents.workingSetCapMax, person(ofAgent, 'workingSetCap', Number)],
     ['agents.idleDaysMax', agents.idleDaysMax, person(ofAgent, 'idleDays', Number)],
@@ -153,6 +154,12 @@ describe('of calls that race for the last place under a cap, one gets it', () =>
     );
     await person.call(`DELETE /connections/${connectionId}`);
   });
+});
+
+test('the fields of a form', async () => {
+  const post = async (size) =>
+    (await fetch(`${graft.url}/sign-in`, { method: 'POST', body: new URLSearchParams(record(size)) })).status;
+  expect(await Promise.all([request.entries, request.entries + 1].map(post))).toEqual([400, 413]);
 });
 
 test("an agent's streams", async () => {

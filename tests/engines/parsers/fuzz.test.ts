@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { dropConditionOf } from '../../../api/copies/drop-conditions.ts';
 import { resolveUrl } from '../../../core/calls/address.ts';
 import { rootFieldsOf } from '../../../core/calls/graphql.ts';
+import { extentOf } from '../../../core/calls/json.ts';
 import { inUtf8, readReply, retryAfterOf } from '../../../core/calls/reply.ts';
 import { Routes } from '../../../core/calls/routes.ts';
 import { select } from '../../../core/calls/select.ts';
@@ -188,6 +189,10 @@ const parsers = {
       expect(retryAfterOf(reply) ?? 0).toBeGreaterThanOrEqual(0);
       expect(JSON.stringify(readReply(inUtf8(reply), { plan: { kind } }).data)).toBeTypeOf('string');
     },
+  ],
+  'what strings hold adds nothing to the extent of JSON': [
+    textOf('"¦\\¦[¦}¦,'),
+    (text) => expect(extentOf(Buffer.from(JSON.stringify([{ [text]: text }, text])))).toEqual({ depth: 2, values: 4 }),
   ],
   'selecting twice is selecting once': [
     fc.tuple(json, fc.array(textOf('data¦.¦.¦name¦[]¦*¦$¦toString'), { maxLength: 3 })),

@@ -1,6 +1,7 @@
 // Limits on what a vendor or a module sends, at their real values. Those that a caller meets are in the journeys.
 import { afterAll, expect, test } from 'vitest';
 import { graphqlBody } from '../../../core/calls/graphql.ts';
+import { readReply } from '../../../core/calls/reply.ts';
 import { Sandbox } from '../../../core/calls/sandbox/sandbox.ts';
 import { Vendor } from '../../../core/calls/vendor.ts';
 import { Egress } from '../../../core/egress/egress.ts';
@@ -45,6 +46,11 @@ test.for([
   ['specs.files', specInFiles, 20],
   ['docs.pageBytes', (n) => readDocs(`${baseUrl}/bytes?n=${n}`, 'a goal', vendor.read, () => false), 4],
   ['docs.depth', (n) => fromHtml('<div>'.repeat(n))],
+  [
+    'calls.replyValues',
+    async (n) => readReply({ status: 200, headers: {}, body: Buffer.from(`[${'0,'.repeat(n - 2)}0]`) }),
+    4,
+  ],
   ['calls.graphqlTokens', async (n) => graphqlBody(plan, { fields: 'a '.repeat(n - 2) })],
   ['git.nameLength', async (n) => checkBranch('a'.repeat(n))],
   ['request.textLength', (n) => run('return 1 //'.padEnd(n, 'a')), 20],
