@@ -4,6 +4,7 @@ import { parseJson } from '../../core/calls/json.ts';
 import { prepare } from '../../core/calls/prepare.ts';
 import { readReply } from '../../core/calls/reply.ts';
 import { showRequest } from '../../core/calls/request.ts';
+import { isHtml } from '../../core/specs/document.ts';
 import type { Operation } from '../../core/specs/operation.ts';
 import { isRefusal, Refusal } from '../../proto/errors.ts';
 import type { Connection } from '../connections/entities.ts';
@@ -66,7 +67,12 @@ export class Proving {
     const { effect } = classify(request, { operation, routes, reclassified: connection.reclassified });
     if (effect !== 'read') return { proof: 'dry_run', request: showRequest(request) } satisfies Partial<Draft>;
     const vendor = await this.vendors.of(connection);
-    readReply(await vendor.send(request, effect, { signal }), operation);
+    const { data } = readReply(await vendor.send(request, effect, { signal }), operation);
+    // A sign-in page, or a web app that answers every path, comes under a 200.
+    if (request.headers.accept?.endsWith('json') && typeof data === 'string' && isHtml(data)) {
+      const next = "Check the connection's base URL and secret.";
+      throw new Refusal('vendor_error', `${request.url.pathname} answered with an HTML page instead of JSON. ${next}`);
+    }
     return { proof: 'called' } satisfies Partial<Draft>;
   }
 }

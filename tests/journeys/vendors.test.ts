@@ -148,3 +148,9 @@ test('docs that show the secret reach the agent without it, however short it is'
   const job = await acquired(person, agent, { connectionId, goal: 'sign in' });
   expect(job.docs).toContain('Bearer [secret]');
 });
+
+test('a web page where the spec promises JSON fails the proof', async () => {
+  const spec = openapi({ '/me': { get: { responses: { 200: { content: { 'application/json': {} } } } } } });
+  const routes = { '/openapi.json': () => spec, '/me': () => '<!doctype html><title>Sign in</title>' };
+  await expect((await withVendor(graft, routes)).acquire('GET /me')).rejects.toThrow('an HTML page instead of JSON');
+});
