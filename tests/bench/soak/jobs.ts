@@ -18,7 +18,8 @@ const attempt = (caller, route, body?) =>
 async function persist(caller, route, body?, ...expected: string[]) {
   for (;;) {
     const reply = await attempt(caller, route, body);
-    if (reply && (!reply.error || expected.includes(reply.error))) return reply;
+    // A job that failed has an `error` too, and is an answer.
+    if (reply && (reply.jobId || !reply.error || expected.includes(reply.error))) return reply;
     if (reply && !passing.test(reply.error)) throw new Error(`${route}: ${JSON.stringify(reply)}`);
     await sleep(300);
   }

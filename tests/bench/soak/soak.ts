@@ -36,7 +36,9 @@ export async function soak({ jobs, kills, seed, gitea }) {
     gaveUp: (work) => expect(gaveUp.push(work), JSON.stringify(work)).toBeLessThan(jobs),
   };
   const waiting = [];
-  for (let at = 0; at < jobs; at++) waiting.push(await kinds[mix[at % mix.length]](world));
+  while (waiting.length < jobs) {
+    waiting.push(...(await Promise.all(mix.slice(0, jobs - waiting.length).map((kind) => kinds[kind](world)))));
+  }
 
   const random = seeded(seed);
   const next = victims(random);
