@@ -92,6 +92,7 @@ export async function serve({ only }: { only?: Role }): Promise<number> {
   async function announce(): Promise<void> {
     if (!listens) return console.log("Graft's worker has started.");
     await untilHealthy(listens);
+    if (supervisor.isStopping) return;
     supervisor.hasBeenReady = true;
     if (addresses.temporalUiUrl) console.log(`Temporal's UI is at ${addresses.temporalUiUrl}`);
     console.log(`Graft is ready at ${settings.GRAFT_URL}`);

@@ -13,6 +13,7 @@ export class Supervisor {
   private readonly tiers: Child[][];
   /** Until Graft has been ready, a child that keeps dying ends the start. Afterwards it is tried for ever. */
   hasBeenReady = false;
+  isStopping = false;
 
   constructor(tiers: Program[][]) {
     this.tiers = tiers.map((programs) => programs.map((program) => new Child(program)));
@@ -37,6 +38,7 @@ export class Supervisor {
   }
 
   async stop(): Promise<void> {
+    this.isStopping = true;
     for (const tier of this.tiers) await Promise.all(tier.map((child) => child.stop()));
   }
 
