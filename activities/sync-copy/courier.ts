@@ -50,10 +50,10 @@ export class Courier {
     }
 
     const opened = await this.propose(sync, work, branch);
-    await this.replaceOlder(sync, work, opened, branch);
+    const leftBehind = await this.replaceOlder(sync, work, opened, branch);
     const pullRequest = opened && { number: opened.number, url: opened.url };
     const where = opened ? `Review ${opened.url}` : `Merge ${branch} into ${copy.branch}`;
-    const why = `Carried to ${sync.release.name} (${tally(sync.changes)}). ${where} to finish the move.`;
+    const why = `Carried to ${sync.release.name} (${tally(sync.changes)}). ${where} to finish the move.${leftBehind}`;
     return this.syncs.end(sync, { state: 'moved', delivery: 'open', pullRequest }, why);
   }
 
@@ -71,14 +71,25 @@ export class Courier {
     return pullRequests.open({ ...branches, ...text });
   }
 
-  private async replaceOlder(sync: Sync, { forge }: Workspace, opened: PullRequest | undefined, branch: string) {
-    const why = `Replaced by ${opened?.url ?? branch}.`;
-    for (const older of await this.db.em.find(Sync, { copyId: sync.copyId, delivery: 'open' })) {
+  /** Says which of the replaced branches someone pushed to, as only the copy's own branch is carried. */
+  private async replaceOlder(sync: Sync, work: Workspace, opened: PullRequest | undefined, branch: string) {
+    const { copy, cache, origin, forge } = work;
+    const replaced = await this.db.em.find(Sync, { copyId: sync.copyId, delivery: 'open' });
+    const { branches } = replaced.length > 0 ? await cache.listRefs(origin) : { branches: [] };
+    let leftBehind = '';
+    for (const older of replaced) {
+      const pushedTo = branches.some(({ name, commit }) => name === older.branch && commit !== older.commit);
+      const warning = pushedTo
+        ? ` Commits that were pushed to ${older.branch} are not carried: they are still there, to be added to ${copy.branch}.`
+        : '';
+      const why = `Replaced by ${opened?.url ?? branch}.${warning}`;
       const number = older.pullRequest?.number;
       if (number && number !== opened?.number && (await forge.pullRequests?.read(number))?.state === 'open') {
         await forge.pullRequests?.close(number, why);
       }
       await this.landings.note(older, 'replaced', why);
+      leftBehind += warning;
     }
+    return leftBehind;
   }
 }

@@ -69,7 +69,7 @@ export class Tester {
     const run = await this.jailer.test(work, sync, command);
     const { log, durationMs } = run;
     if (run.verdict === 'passed') return { tests: { verdict: 'passed', command, durationMs }, log };
-    if (run.verdict === 'unavailable' || (run.verdict === 'install_failed' && run.allowHost)) {
+    if (run.verdict === 'unavailable') {
       return this.syncs.ifCurrent(sync, () => this.syncs.stay(sync, 'tests_unavailable', run.message, { log }));
     }
     const { verdict: fault, message, failing } = run;

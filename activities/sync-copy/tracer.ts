@@ -86,9 +86,21 @@ export class Tracer {
     });
   }
 
-  private async trace(sync: Carried, work: Workspace, command: string): Promise<Trace> {
+  /** Gives nothing if a run could not be made, since to count it as a failure would blame the wrong change. */
+  private async trace(sync: Carried, work: Workspace, command: string): Promise<Trace | undefined> {
     await this.syncs.record(sync, {}, 'Looking for the change that breaks the tests.');
-    const fails = async (revision: Revision) => (await this.jailer.test(work, revision, command)).verdict !== 'passed';
+    let blind = false;
+    const fails = async (revision: Revision) => {
+      if (blind) return true;
+      const { verdict } = await this.jailer.test(work, revision, command);
+      blind = verdict === 'unavailable';
+      return verdict !== 'passed';
+    };
+    const trace = await this.bisect(sync, work, fails);
+    return blind ? undefined : trace;
+  }
+
+  private async bisect(sync: Carried, work: Workspace, fails: (at: Revision) => Promise<boolean>): Promise<Trace> {
     const failsAt = (commit: string) => fails({ commit, release: sync.release });
     const { tag, commit } = sync.base;
     const tagged = tag && (await work.cache.has(commit));

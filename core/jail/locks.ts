@@ -6,7 +6,7 @@ type Command = (files: Files, name: string) => Promise<string>;
 
 const npm: Command = async (files, name) => {
   const lock = await textOf(files, name);
-  const omitsAddresses = lock.includes('"integrity"') && !/"resolved":\s*"https?:/.test(lock);
+  const omitsAddresses = !/"resolved":\s*"https?:/.test(lock);
   return `npm install --package-lock-only --ignore-scripts --omit-lockfile-registry-resolved=${omitsAddresses}`;
 };
 
@@ -35,3 +35,13 @@ export const isLockFile = (path: string): boolean => commands.has(basename(path)
 /** The command that brings a lock file in line with its manifest, given the files of its own folder. */
 export const lockCommand = (path: string, files: Files): Promise<string> | undefined =>
   commands.get(basename(path))?.(files, basename(path));
+
+const TARBALL = /(?<=\bresolved"?:? *")(https?:\/\/[^"]+?)(?=\/(@[^/"]+\/)?[^/"]+\/-\/)/g;
+
+/** npm and yarn write the operator's mirror into the entries that they add, where the project's users cannot reach it. */
+export function withOwnRegistry(regenerated: Buffer, original: string, mirror?: string): Buffer {
+  const registries = Map.groupBy(original.match(TARBALL) ?? [], String);
+  const [usual] = [...registries.values()].sort((one, other) => other.length - one.length)[0] ?? [];
+  if (!mirror || !usual || registries.has(mirror)) return regenerated;
+  return Buffer.from(regenerated.toString().replace(TARBALL, (registry) => (registry === mirror ? usual : registry)));
+}

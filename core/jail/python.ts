@@ -80,7 +80,7 @@ export async function pythonInstall(files: Files, names: readonly string[], word
   steps.push(
     '{ python -c "import pip" 2>/dev/null || python -m ensurepip; }',
     `get() { python -m pip install ${[...new Set(wanted)].join(' ')} "$@"; }`,
-    `{ ${offline} --check-build-dependencies >/dev/null 2>&1 || get || ${offline} 2>/dev/null; }`,
+    `{ ${offline} --check-build-dependencies >/dev/null 2>&1 || get || ${offline}; }`,
   );
   // This machine's own pytest command would not see what was installed for the project.
   if (pytest && !words.includes('-m')) {

@@ -74,7 +74,8 @@ export function setbackOf(
   if (step === 'test') {
     return { verdict: 'failed', exitCode, failing, message: `The tests failed with exit code ${exitCode}.` };
   }
-  const next = refusal?.message ?? 'Read its log, then fix the manifest or set another install command.';
-  const message = `The install step failed with exit code ${exitCode}. ${next}`;
-  return { verdict: 'install_failed', failing, message, allowHost: refusal?.details.allowHost as string | undefined };
+  const failed = `The install step failed with exit code ${exitCode}.`;
+  if (refusal) return { verdict: 'unavailable', missing: 'host', message: `${failed} ${refusal.message}` };
+  const message = `${failed} Read its log, then fix the manifest or set another install command.`;
+  return { verdict: 'install_failed', failing, message };
 }

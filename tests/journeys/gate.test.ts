@@ -1,4 +1,4 @@
-import { describe, expect, inject, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import {
   CAP_REASON,
   divergeFrom,
@@ -9,6 +9,7 @@ import {
   RESOLVED,
   usePlainHost,
 } from '../support/forks.ts';
+import { serveGit } from '../support/git-server.ts';
 import { running } from '../support/graft.ts';
 
 const graft = inject('graft');
@@ -180,6 +181,19 @@ describe('the tests', () => {
 
     expect(await sync(copyId)).toMatchObject({ state: 'stayed', reason: 'tests_failed' });
     expect((await explain()).tests.output).toBe(tests.output);
+  });
+
+  test('that fail are put down to nothing when an earlier commit cannot reach its packages', async () => {
+    const notAllowed = await serveGit(server.root);
+    onTestFinished(notAllowed.close);
+    const fork = plainFork(server, { 'get.js': `fetch('${notAllowed.url}').then(({ ok }) => process.exit(+!ok));\n` });
+    fork.release('v2.0.0', { 'get.js': '', 'retry.js': 'exports.cap = 999;\n' });
+    const { first, explain } = await tracked(fork, {
+      testCommand: 'node test.js',
+      installCommand: ': npm; node get.js',
+    });
+    expect(first).toMatchObject({ state: 'stayed', reason: 'tests_failed' });
+    expect((await explain()).tests.trace).toBeUndefined();
   });
 
   test('that one of 30 changes breaks name it, and a resolution fixes it', async () => {

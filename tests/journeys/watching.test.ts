@@ -71,10 +71,18 @@ describe('the watch', () => {
     const states = async () => (await pullRequests()).map(({ state }) => state);
     const deliveries = async () => (await statusOf(agent, copyId)).syncs.map(({ delivery }) => delivery);
 
+    fork.git('checkout', '-q', '--detach', fork.branches()['graft/v2.0.0']);
+    fork.commit('Mend it in review', { 'REVIEW.md': 'Ours.\n' });
+    fork.git('push', '-q', fork.pushTo.repo, 'HEAD:refs/heads/graft/v2.0.0');
     fork.change('Add a note', { 'NOTE.md': 'Ours.\n' });
     fork.push();
     await triggerSchedule(graft, 'watchUpstream');
     await expect.poll(deliveries, slowly).toEqual(['open', 'replaced']);
+    const warning = expect.stringContaining('pushed to graft/v2.0.0 are not carried');
+    expect([await settled(copyId), ...(await api('GET /issues/1/comments'))]).toMatchObject([
+      { summary: warning },
+      { body: warning },
+    ]);
     expect(await states()).toEqual(['open', 'closed']);
 
     await api('PATCH /pulls/2', { state: 'closed' });

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { freePort } from '../../../cli/serve/ports.ts';
 import { selfSigned, serve } from '../egress/servers.ts';
 import { closed, folderWith, jailWith } from './checkouts.ts';
 
@@ -21,12 +22,12 @@ async function operatorWithRegistry() {
   const credentials: unknown[] = [];
   const { url, host } = await serve((request, reply) => {
     if (request.headers.authorization) credentials.push(request.headers.authorization);
-    const [, name, version] = String(request.url).split('/');
+    const [, name, , version] = String(request.url).split('/');
     const named = packages.filter((it) => it.name === name);
     if (version) return reply.end(named.find((it) => `${it.version}.tgz` === version)?.tarball);
     const versions = named.map(({ version, integrity }) => [
       version,
-      { name, version, dist: { integrity, tarball: `${url}/${name}/${version}.tgz` } },
+      { name, version, dist: { integrity, tarball: `${url}/${name}/-/${version}.tgz` } },
     ]);
     reply.end(JSON.stringify({ name, 'dist-tags': {}, versions: Object.fromEntries(versions) }));
   }, pem);
@@ -48,9 +49,10 @@ test("npm installs from the operator's registry with its CA, and sees neither it
   expect(credentials).toEqual([]);
 });
 
-test("a lock file is regenerated from the merged manifest, keeps the release's pins and runs no script", async () => {
-  const { jail, url, packages } = await operatorWithRegistry();
-  const left = { version: '1.0.0', resolved: `${url}/left/1.0.0.tgz`, integrity: packages[0].integrity };
+test("a lock file is regenerated from the merged manifest, keeps the release's pins and registry, and runs no script", async () => {
+  const { jail, packages } = await operatorWithRegistry();
+  const registry = 'https://packages.example/npm';
+  const left = { version: '1.0.0', resolved: `${registry}/left/-/1.0.0.tgz`, integrity: packages[0].integrity };
   const dir = folderWith({
     'web app/package.json': { dependencies: { left: '^1', right: '^2' }, scripts: { prepare: 'exit 1' } },
     'web app/package-lock.json': {
@@ -61,7 +63,10 @@ test("a lock file is regenerated from the merged manifest, keeps the release's p
   const result = await jail.regenerateLock({ dir, path: 'web app/package-lock.json', policy: closed });
   if (result.verdict !== 'regenerated') throw new Error(result.log);
   const lock = JSON.parse(String(result.content));
-  expect(lock.packages).toMatchObject({ 'node_modules/left': left, 'node_modules/right': { version: '2.0.0' } });
+  expect(lock.packages).toMatchObject({
+    'node_modules/left': left,
+    'node_modules/right': { version: '2.0.0', resolved: `${registry}/right/-/2.0.0.tgz` },
+  });
 });
 
 test('the install step reaches a private host only once it is allowed, and the tests never do', async () => {
@@ -69,14 +74,27 @@ test('the install step reaches a private host only once it is allowed, and the t
   const download = `node -e "fetch('${server.url}').then((reply) => process.exit(reply.ok ? 0 : 1))"`;
   const request = { install: `npm -v >/dev/null; ${download}`, test: download };
   expect(await jail.runTests({ ...request, dir: folderWith(), policy: closed })).toMatchObject({
-    verdict: 'install_failed',
-    allowHost: server.host,
+    verdict: 'unavailable',
     message: expect.stringContaining('Settings → Network'),
   });
   expect(server.connections).toBe(0);
   const policy = { allowedHosts: [server.host], ownPorts: [] };
   expect(await jail.runTests({ ...request, dir: folderWith(), policy })).toMatchObject({ verdict: 'failed' });
   expect(server.connections).toBe(1);
+});
+
+test('an install step whose host is down says nothing about the tree', async () => {
+  const host = `127.0.0.1:${await freePort()}`;
+  const request = {
+    install: `: npm; node -e "fetch('http://${host}').then((reply) => process.exit(+!reply.ok))"`,
+    test: 'true',
+  };
+  const verdict = await jail.runTests({
+    ...request,
+    dir: folderWith(),
+    policy: { allowedHosts: [host], ownPorts: [] },
+  });
+  expect(verdict).toMatchObject({ verdict: 'unavailable', message: expect.stringContaining(`connect to ${host}`) });
 });
 
 test.each([
