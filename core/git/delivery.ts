@@ -23,9 +23,9 @@ export const isDelivery = (commit: Commit): boolean => commit.parents.length ===
 export const isRestore = (commit: Commit, tip = commit.message.slice(-41, -1)): boolean =>
   wrote(commit, (release) => restoreMessage(release, tip));
 
-/** A commit that only holds a tree. It has no date, so that the same tree gives the same id. */
-export async function writeCommit(repo: Repository, tree: string, parents: string[]): Promise<string> {
-  const identity = `${GRAFT} 0 +0000`;
+/** A commit that only holds a tree. Its date is fixed, so that the same tree gives the same id. */
+export async function writeCommit(repo: Repository, tree: string, parents: string[], date = 0): Promise<string> {
+  const identity = `${GRAFT} ${date} +0000`;
   const headers = [
     `tree ${tree}`,
     ...parents.map((id) => `parent ${id}`),

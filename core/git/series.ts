@@ -48,6 +48,8 @@ export async function lineUp(fork: Fork, history: History, tools: Tools): Promis
     footing: [],
   });
 
+  // A base can have years of history that the others lack, which git walks at each merge that it is part of.
+  footings.sort((one, other) => Number(one === fork.base) - Number(other === fork.base));
   let tree = footings.length > 0 ? await joined(history, tools, footings) : graph.get(fork.base).tree;
   const parts = sections.map(({ commit, commits }) => {
     const from = tree;
@@ -75,12 +77,14 @@ async function independent({ superseded }: History, { trees }: Tools, commits: s
 /** The tree of all the upstream commits that the branch stands on. Where they conflict, the branch has the answer. */
 async function joined({ graph }: History, { trees: { repo } }: Tools, [first = '', ...others]: string[]) {
   let [commit, tree] = [first, graph.get(first).tree];
+  // To find a merge base, git would walk the whole history before it came to a commit older than its parents.
+  const date = Math.max(...[first, ...others].map((id) => graph.get(id).committedAt)) + 1;
   for (const other of others) {
     const args = ['merge-tree', '--write-tree', '--allow-unrelated-histories', commit, other];
     const { code, stdout, stderr } = await tryGit(repo.place, args);
     if (code > 1) throw gitFailed('merge-tree', stderr);
     tree = stdout.toString('latin1', 0, 40);
-    commit = await writeCommit(repo, tree, [commit, other]);
+    commit = await writeCommit(repo, tree, [commit, other], date);
   }
   return tree;
 }
