@@ -60,7 +60,8 @@ export class Tester {
   private async standing(sync: Sync, testKey: string): Promise<Outcome | undefined> {
     const options = { fields: ['tests', 'log'], orderBy: { createdAt: 'desc' } } as const;
     const last = await this.db.em.findOne(Sync, { copyId: sync.copyId, testKey }, options);
-    const stands = last?.id === sync.id || (last?.tests?.fault === 'failed' && sync.trigger !== 'person');
+    const failed = last?.tests?.verdict === 'failed' && last.tests.fault !== 'install_failed';
+    const stands = last?.id === sync.id || (failed && sync.trigger !== 'person');
     return stands && last?.tests ? { tests: last.tests, log: last.log ?? null } : undefined;
   }
 

@@ -183,6 +183,16 @@ describe('the tests', () => {
     expect((await explain()).tests.output).toBe(tests.output);
   });
 
+  test('that were stopped at a limit are not run again for an agent either', async () => {
+    const fork = plainFork(server);
+    fork.release('v2.0.0', { 'README.md': 'Two.\n' });
+    const { copyId, sync, explain } = await tracked(fork, { testCommand: 'yes $(date +%N)' });
+    const { why, tests } = await explain();
+    expect(why).toContain('printed more than');
+    await sync(copyId);
+    expect((await explain()).tests).toEqual(tests);
+  });
+
   test('that fail are put down to nothing when an earlier commit cannot reach its packages', async () => {
     const notAllowed = await serveGit(server.root);
     onTestFinished(notAllowed.close);
