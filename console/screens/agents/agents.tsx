@@ -15,7 +15,7 @@ import { count } from '../../ui/words.ts';
 import { hideChecklist, progressOf } from './checklist.server.ts';
 import { Checklist } from './checklist.tsx';
 import { type ScopeChoice, ScopeList, SettingsFields, scopeChoices, settingsIn } from './fields.tsx';
-import { HarnessSetup, TokenForm } from './setup.tsx';
+import { HarnessSetup, TokenForm, useMcpUrl } from './setup.tsx';
 
 export { clientAction } from '../../door/outcome.ts';
 
@@ -82,6 +82,7 @@ const harnessesOf = ({ harnesses, origin }: AgentView) =>
 
 export default function Agents() {
   const { agents, progress, connections, searching } = useLoaderData<typeof loader>();
+  const mcpUrl = useMcpUrl();
   return (
     <Page
       title="Agents"
@@ -95,7 +96,8 @@ export default function Agents() {
     >
       {agents.total === 0 && !searching ? (
         <Empty icon={Bot} title="No agents yet">
-          Start with New agent: you get a token, and a block to paste into Hermes, OpenClaw or any MCP client.
+          Start with New agent: you get a token, and a block to paste into Hermes, OpenClaw or any MCP client. In Claude
+          or ChatGPT, add <code>{mcpUrl}</code> as a connector instead.
         </Empty>
       ) : (
         <div className="grid grid-cols-1 gap-3">
