@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { awaitingApproval } from './actions.ts';
-import { capability, done, id, listOf, moment, noInput, paging, waitSeconds } from './capability.ts';
+import { capability, done, id, listOf, moment, name, noInput, paging, waitSeconds } from './capability.ts';
 import { limits } from './limits.ts';
 import { syncView } from './syncs.ts';
 
@@ -119,7 +119,7 @@ export const listCopies = capability({
   access: { agent: 'read', person: 'person' },
   effect: 'read',
   tool: 'listed',
-  input: z.object(paging),
+  input: z.object({ ...paging, query: name.optional() }),
   output: z.object({ copies: z.array(copyView), total: z.number() }),
 });
 

@@ -4,7 +4,7 @@ import { type CopyView, copyStatus, listChanges, listCopies, syncStatus } from '
 import { limits } from '../../proto/limits.ts';
 import { explainStop, getSync, listSyncs, type TestReport } from '../../proto/syncs.ts';
 import { workflowId } from '../../proto/workflows.ts';
-import { onePage } from '../database/columns.ts';
+import { containing, onePage } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
 import { Notices } from '../database/notices.ts';
 import { Serves } from '../platform/capabilities.ts';
@@ -38,9 +38,13 @@ export class Standings {
   }
 
   @Serves(listCopies)
-  async list({ personId }: Owner, { page }: Input<typeof listCopies>) {
+  async list({ personId }: Owner, { page, query }: Input<typeof listCopies>) {
     const options = { ...onePage(page), orderBy: { name: 'asc', branch: 'asc', id: 'asc' } } as const;
-    const [copies, total] = await this.db.em.findAndCount(Copy, { personId }, options);
+    const [copies, total] = await this.db.em.findAndCount(
+      Copy,
+      { personId, ...(query && { name: containing(query) }) },
+      options,
+    );
     return { copies: await Promise.all(copies.map((copy) => this.view(copy))), total };
   }
 

@@ -26,15 +26,20 @@ async function connect(cast: Cast, baseUrl: string): Promise<string> {
   const proposal = { vendor: 'helpdesk', baseUrl, scheme: 'bearer', specUrl: `${baseUrl}/openapi.json` } as const;
   const asked = await cast.agent.call(requestConnection, proposal);
   if (asked.status === 'connected') return asked.connectionId;
-  const { connectionId } = await allowed(cast, asked.actionId, `connect it, with the secret ${helpdeskKey}`, key);
+  const { connectionId } = await allowed(cast, asked.actionId, `enter ${helpdeskKey} as the secret`, key);
   return String(connectionId);
 }
 
 async function runJob(cast: Cast, wish: Wish): Promise<Job> {
   say.call(acquire.name, `"${wish.goal}"`);
   let job = await cast.agent.call(acquire, wish);
-  if (job.actionId) await allowed(cast, job.actionId, 'let the agent build tools for the helpdesk');
+  let answered: string | undefined;
   while (job.status === 'running' || job.status === 'awaiting_approval') {
+    // On a slow machine the job asks only after `acquire` has returned.
+    if (job.actionId && job.actionId !== answered) {
+      await allowed(cast, job.actionId, 'let the agent build tools for the helpdesk');
+      answered = job.actionId;
+    }
     job = await cast.agent.call(acquireStatus, { jobId: job.jobId });
   }
   return job;
@@ -50,7 +55,7 @@ async function acquireTool(cast: Cast, wish: Wish): Promise<string> {
   if (error !== 'proof_failed' || !message.includes('401')) throw new Refusal('wrong_state', message);
   say.call(requestCredential.name, 'The helpdesk refused that key, so no tool was published.');
   const { actionId } = await cast.agent.call(requestCredential, { connectionId: wish.connectionId });
-  await allowed(cast, actionId, `enter the secret ${helpdeskKey}`, key);
+  await allowed(cast, actionId, `enter ${helpdeskKey} as the new secret`, key);
   return acquireTool(cast, wish);
 }
 

@@ -36,7 +36,7 @@ async function resolve(agent: Agent, copyId: string): Promise<void> {
 }
 
 /** The second job: a fork is carried onto its upstream's next release, through a conflict. */
-export async function playCarrying({ agent, person, consoleUrl }: Cast, fork: Fork): Promise<void> {
+export async function playCarrying({ agent, person, consoleUrl, watched }: Cast, fork: Fork): Promise<void> {
   say.heading('2. Carry a fork onto its next release');
   await person.call(createGitHost, { forge: 'plain', baseUrl: fork.hostUrl });
 
@@ -55,5 +55,5 @@ export async function playCarrying({ agent, person, consoleUrl }: Cast, fork: Fo
   }
   say.done(`The tests passed, and Graft pushed ${branch}. Your main is untouched until you merge it.`);
   say.detail(await fork.git('log', '--first-parent', '--format=%h %s', `main..${branch}`));
-  say.result(`${consoleUrl}/syncs/${id}`);
+  if (watched) say.result(`Its steps and test log: ${consoleUrl}/syncs/${id}`);
 }

@@ -13,6 +13,8 @@ export interface Cast {
   agent: Agent;
   person: Person;
   consoleUrl: string;
+  /** Someone is at the console, which outlives the two jobs. */
+  watched: boolean;
   /** Puts a pending action to the person, and gives their answer. `fields` are what `--yes` enters. */
   ask(actionId: string, request: string, fields?: Record<string, string>): Promise<Answer>;
 }
@@ -28,7 +30,7 @@ const spoken = { allow: 'Allowed.', once: 'Allowed once.', deny: 'Denied.' };
 export async function gatherCast({ url, account }: ThrowawayGraft, { yes }: { yes?: boolean }): Promise<Cast> {
   const person = new Person(url);
   await person.call(signIn, account);
-  const { token } = await person.call(createAgent, { name: 'Demo agent', permissions: [...permissions] });
+  const { token } = await person.call(createAgent, { name: 'Demo', permissions: [...permissions] });
   const agent = await new Agent().connect(url, token);
 
   async function answerTo(actionId: string): Promise<Answer> {
@@ -48,5 +50,5 @@ export async function gatherCast({ url, account }: ThrowawayGraft, { yes }: { ye
     return answerTo(actionId);
   }
 
-  return { agent, person, consoleUrl: url, ask };
+  return { agent, person, consoleUrl: url, watched: !yes, ask };
 }

@@ -63,10 +63,10 @@ export async function demo({ yes }: { yes?: boolean }): Promise<number> {
   async function play(): Promise<void> {
     say.heading('Graft demo');
     say.plain('A scripted agent does both jobs over MCP, against a helpdesk and a git host on this machine.');
-    say.plain(`Starting a throw-away Graft in ${folder}…`);
+    say.plain(`Starting a throw-away Graft, with its PostgreSQL and Temporal, in ${folder}…`);
     const [fork] = await Promise.all([createFork(repositories, `http://${host.host}`), graft.ready()]);
     const cast = await gatherCast(graft, { yes });
-    say.heading('Your console');
+    say.heading(yes ? 'Its console, while the demo runs' : 'Sign in to its console, where the agent will ask you');
     say.plain(`Address   ${graft.url}\nEmail     ${graft.account.email}\nPassword  ${graft.account.password}`);
 
     await playAcquiring(cast, `http://${vendor.host}`).catch(tellFailure);

@@ -33,6 +33,7 @@ export const gitHost =
     const backend = spawn('git', ['http-backend'], { env, stdio: ['pipe', 'pipe', 'ignore'] });
     request.pipe(backend.stdin).on('error', () => {});
     reply.on('close', () => backend.kill());
+    backend.on('error', () => reply.destroy()).on('close', () => reply.headersSent || reply.destroy());
     let head = Buffer.alloc(0);
     backend.stdout.on('data', function readHead(chunk: Buffer) {
       head = Buffer.concat([head, chunk]);

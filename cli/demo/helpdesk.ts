@@ -12,7 +12,9 @@ const content = (schema: z.ZodType) => ({
   'application/json': { schema: z.toJSONSchema(schema, { target: 'openapi-3.0' }) },
 });
 const operation = (operationId: string, summary: string, result: z.ZodType, more: object) => ({
-  ...{ operationId, summary, ...more },
+  operationId,
+  summary,
+  ...more,
   responses: { 200: { description: 'OK', content: content(result) } },
 });
 const byId = { parameters: [{ name: 'id', in: 'path', required: true, schema: { type: 'integer' } }] };

@@ -95,7 +95,10 @@ test("a person cancels a sync, answers a question, changes a copy's settings and
   await see(section(page, 'Tests'), 'Passed');
   expect((await settled(copyId)).state).toBe('moved');
 
-  await page.goto(`/copies/${copyId}`);
+  await page.goto('/copies?query=another');
+  await see(page, 'No copy has that in its name');
+  await page.getByRole('searchbox').fill(fork.repo.toUpperCase());
+  await page.getByRole('cell', { name: 'Moved' }).click();
   await press(page, 'Pause');
   await press(page, 'Resume');
   await press(page, 'Remove copy');

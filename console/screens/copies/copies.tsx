@@ -7,6 +7,7 @@ import { Disclosure, Input } from '../../ui/fields.tsx';
 import { useLive } from '../../ui/live.ts';
 import { Badge } from '../../ui/notice.tsx';
 import { Empty, Page } from '../../ui/page.tsx';
+import { SearchBox } from '../../ui/search.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { allowTickedHost } from '../allow-host.server.ts';
@@ -16,7 +17,10 @@ import { SyncBadge, short } from './standing.tsx';
 
 export { clientAction } from '../../door/outcome.ts';
 
-export const loader = load(({ graft, query }) => graft.call(listCopies, { page: query.page }));
+export const loader = load(async ({ graft, query: { page, query } }) => ({
+  ...(await graft.call(listCopies, { page, query })),
+  searching: !!query,
+}));
 
 export const action = intents({
   async create({ graft, form }) {
@@ -51,34 +55,39 @@ function AddCopy() {
 }
 
 export default function Copies() {
-  const { copies, total } = useLoaderData<typeof loader>();
+  const { copies, total, searching } = useLoaderData<typeof loader>();
   useLive(copies.some(({ lastSync }) => lastSync?.state === 'running') ? 2 : 10);
   return (
     <Page title="Copies" lead="Forks whose changes Graft carries onto each upstream release." actions={<AddCopy />}>
-      {total === 0 ? (
+      {total === 0 && !searching ? (
         <Empty icon={GitFork} title="No copies yet">
           Add a fork. When upstream releases, Graft carries your changes over, runs your tests and opens a pull request.
         </Empty>
       ) : (
-        <Table
-          label="Copies"
-          rows={copies}
-          total={total}
-          columns={{
-            Copy: ({ id, name, branch, summary }) => (
-              <>
-                <Link to={`/copies/${id}`} className="row-link mr-2">
-                  {name}
-                </Link>
-                <code className="text-muted">{branch}</code>
-                <p className="line-clamp-2 text-xs text-muted">{summary}</p>
-              </>
-            ),
-            Release: ({ release }) => release && <code>{short(release)}</code>,
-            State: ({ paused, lastSync }) => (paused ? <Badge>Paused</Badge> : lastSync && <SyncBadge {...lastSync} />),
-            'Last sync': ({ lastSync }) => <Time at={lastSync?.createdAt} />,
-          }}
-        />
+        <div className="grid grid-cols-1 gap-3">
+          <SearchBox label="Search copies" among={total} />
+          <Table
+            empty="No copy has that in its name."
+            label="Copies"
+            rows={copies}
+            total={total}
+            columns={{
+              Copy: ({ id, name, branch, summary }) => (
+                <>
+                  <Link to={`/copies/${id}`} className="row-link mr-2">
+                    {name}
+                  </Link>
+                  <code className="text-muted">{branch}</code>
+                  <p className="line-clamp-2 text-xs text-muted">{summary}</p>
+                </>
+              ),
+              Release: ({ release }) => release && <code>{short(release)}</code>,
+              State: ({ paused, lastSync }) =>
+                paused ? <Badge>Paused</Badge> : lastSync && <SyncBadge {...lastSync} />,
+              'Last sync': ({ lastSync }) => <Time at={lastSync?.createdAt} />,
+            }}
+          />
+        </div>
       )}
     </Page>
   );
