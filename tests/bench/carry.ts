@@ -9,7 +9,7 @@ import { carry } from '../../core/git/carry.ts';
 import { gitEnvironment } from '../support/git-server.ts';
 import { cacheOver, inputOf, objectsOf, readCorpus } from './corpus-cases.ts';
 import { generateFork } from './generated-fork.ts';
-import { median, timed } from './timing.ts';
+import { median, timed } from './measure.ts';
 
 const [file, folder, id = 'gfw-to-2.53.0'] = process.argv.slice(2);
 const root = mkdtempSync(join(tmpdir(), 'graft-bench-'));

@@ -1,7 +1,7 @@
-import { scratch } from '../engines/git/workshop.ts';
 import { allow } from '../support/callers.ts';
 import { forkOwner, plainFork } from '../support/forks.ts';
 import { serveGit } from '../support/git-server.ts';
+import { scratch } from '../support/workshop.ts';
 import { load, medianMs, table } from './measure.ts';
 import { shopOwner } from './shop.ts';
 

@@ -12,7 +12,7 @@ import { gitEnvironment, serveGit } from '../support/git-server.ts';
 import { startGraft } from '../support/graft.ts';
 import { objectsOf, readCorpus } from './corpus-cases.ts';
 import { generateFork } from './generated-fork.ts';
-import { median, timed } from './timing.ts';
+import { median, timed } from './measure.ts';
 
 const RUNS = 5;
 const [file, folder, id = 'gfw-to-2.53.0'] = process.argv.slice(2);

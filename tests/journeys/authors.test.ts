@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { limits } from '../../proto/limits.ts';
 import { adminOf, allow, newPerson } from '../support/callers.ts';
+import { giveModel } from '../support/connected.ts';
 import { startGraft, withTemporal } from '../support/graft.ts';
 import { MODEL_KEY, startModel, TOKENS } from '../support/model.ts';
 import { acquired, startNotes, withNotes } from '../support/notes-vendor.ts';
@@ -9,14 +10,6 @@ import { startPrometheus } from '../support/prometheus.ts';
 const graft = inject('graft');
 const fenced = (module: string) => `Here it is.\n\`\`\`ts\n${module}\n\`\`\``;
 const labels = `export default async () => (await fetch('/labels')).json()`;
-
-async function giveModel(person, script) {
-  const model = await startModel(script);
-  onTestFinished(model.stop);
-  await allow(graft, model.settings.baseUrl);
-  await person.call('PUT /model', model.settings);
-  return model;
-}
 
 describe('Prometheus, which has prose docs only', async () => {
   const prometheus = await startPrometheus();
@@ -54,7 +47,7 @@ describe('Prometheus, which has prose docs only', async () => {
 
   test("the model's bad first attempt and a 429 end in a working tool, each turn an activity whose spend is recorded", async () => {
     const { person, agent, acquire } = await connected();
-    const { turns } = await giveModel(person, ({ prompt }, turn) => {
+    const { turns } = await giveModel(graft, person, ({ prompt }, turn) => {
       if (turn === 1) return { status: 429, retryAfter: '1' };
       return fenced(moduleFor(turn === 0 ? '/api/v2/query' : pathIn(prompt)));
     });
@@ -81,7 +74,7 @@ describe('the model as chooser', () => {
 
   test('picks a candidate, which the compiler builds', async () => {
     const { person, acquire } = await withNotes(graft);
-    await giveModel(person, ({ prompt }) => numberOf(prompt, 'GET /labels'));
+    await giveModel(graft, person, ({ prompt }) => numberOf(prompt, 'GET /labels'));
     expect((await acquire({ goal })).result).toMatchObject({ operation: 'GET /labels', proof: 'called' });
   });
 
@@ -89,7 +82,7 @@ describe('the model as chooser', () => {
     'leaves the choice to the agent after %j',
     async (answer) => {
       const { person, acquire } = await withNotes(graft);
-      const { turns } = await giveModel(person, () => answer);
+      const { turns } = await giveModel(graft, person, () => answer);
       expect(await acquire({ goal })).toMatchObject({ status: 'needs_input', candidates: expect.any(Array) });
       expect(turns).toHaveLength(1);
     },
@@ -103,7 +96,7 @@ describe('the model as chooser', () => {
       `export default () => ['red']`,
       `export default async () => (await fetch('${elsewhere.url}/labels')).json()`,
     ];
-    const { turns } = await giveModel(person, (_, turn) => (turn === 0 ? 'MODULE' : fenced(attempts[turn - 1])));
+    const { turns } = await giveModel(graft, person, (_, turn) => (turn === 0 ? 'MODULE' : fenced(attempts[turn - 1])));
     const job = await acquire({ goal });
     expect(job).toMatchObject({ status: 'needs_input', module: attempts[2] });
     expect([job.message, turns.length]).toEqual([

@@ -1,13 +1,13 @@
-import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
-import { createServer, request } from 'node:http';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { beforeAll, expect, inject, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, inject, test } from 'vitest';
 import { adminOf, allow } from '../support/callers.ts';
 import { divergeFrom, giteaFork, library, outcomesOf, RESOLVED } from '../support/forks.ts';
 import { startGraft } from '../support/graft.ts';
 import { MODEL_KEY, startModel } from '../support/model.ts';
+import { serve } from '../support/servers.ts';
 
 const [graft, gitea] = [inject('graft'), inject('gitea')];
 
@@ -133,7 +133,7 @@ test.each(['fast-forward-only', 'merge', 'squash', 'rebase', 'rebase-merge'])(
 test('a delivery whose replies are lost adopts its branch and its pull request, even one closed meanwhile', async () => {
   const { person, fork, settled, api, pullRequests } = await giteaFork(graft, gitea);
   const toLose = new Set(['git-receive-pack', 'pulls']);
-  const lossy = createServer((incoming, reply) => {
+  const { url: baseUrl } = await serve((incoming, reply) => {
     const { method, headers, url } = incoming;
     const passed = request(`${gitea.url}${url}`, { method, headers }, async (answer) => {
       const what = url.split('/').at(-1);
@@ -146,9 +146,6 @@ test('a delivery whose replies are lost adopts its branch and its pull request, 
     });
     incoming.pipe(passed);
   });
-  await once(lossy.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void lossy.close());
-  const baseUrl = `http://127.0.0.1:${lossy.address().port}`;
   await allow(graft, baseUrl);
   await person.call('POST /git-hosts', { forge: 'gitea', baseUrl, secret: new URL(fork.pushTo.repo).password });
   fork.release('v2.0.0', { 'README.md': 'Two.\n' });

@@ -1,12 +1,13 @@
 // The official suite, as each protocol version requires it.
-import { once } from 'node:events';
+
 import { globSync, readFileSync } from 'node:fs';
-import { createServer, request } from 'node:http';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, inject, test } from 'vitest';
 import { newPerson } from '../support/callers.ts';
 import { scratchFolder } from '../support/command.ts';
+import { serve } from '../support/servers.ts';
 
 const graft = inject('graft');
 
@@ -30,7 +31,7 @@ const mustRun = {
 
 /** The suite sends no token, so this adds one. A Host header that the suite made up reaches Graft as it is. */
 async function signingProxy(token: string) {
-  const server = createServer((incoming, outgoing) => {
+  const { host: own } = await serve((incoming, outgoing) => {
     const { method, url, headers } = incoming;
     const host = headers.host === own ? new URL(graft.url).host : headers.host;
     const onward = request(graft.url + url, {
@@ -42,8 +43,6 @@ async function signingProxy(token: string) {
     outgoing.on('close', () => onward.destroy());
     incoming.pipe(onward);
   });
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  const own = `127.0.0.1:${server.address().port}`;
   return `http://${own}/mcp`;
 }
 

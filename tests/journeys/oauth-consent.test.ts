@@ -3,13 +3,13 @@ import { createRequire } from 'node:module';
 import { execa } from 'execa';
 import { afterAll, expect, inject, test } from 'vitest';
 import { freePort } from '../../cli/serve/ports.ts';
-import { serve } from '../engines/egress/servers.ts';
 import { accessibilityFaults, fill, press, see, startBrowser } from '../support/browser.ts';
 import { agentWith, newPerson } from '../support/callers.ts';
 import { sql } from '../support/graft.ts';
 import { withNotes } from '../support/notes-vendor.ts';
 import { CHAT_REDIRECT, consentTo, newClient } from '../support/oauth.ts';
 import { officialClient } from '../support/oauth-clients.ts';
+import { serve } from '../support/servers.ts';
 
 const graft = inject('graft');
 const browser = await startBrowser();

@@ -1,6 +1,6 @@
 // A second API process on the shared database, with a public name of its own, behind a proxy that ends TLS.
+
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { request as forward } from 'node:http';
 import { createServer } from 'node:https';
@@ -9,13 +9,14 @@ import { pipeline } from 'node:stream';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { Agent, setGlobalDispatcher } from 'undici';
 import { afterAll, expect, inject, test } from 'vitest';
+import { onLoopback } from '../../cli/demo/loopback.ts';
 import { limits } from '../../proto/limits.ts';
-import { selfSigned, serve } from '../engines/egress/servers.ts';
 import { press, see, signInOn, startBrowser } from '../support/browser.ts';
 import { newPerson, signIn } from '../support/callers.ts';
 import { running, sql, startGraft } from '../support/graft.ts';
 import { browserOf, CHAT_REDIRECT, clientAt, LOOPBACK_REDIRECT, newClient } from '../support/oauth.ts';
 import { officialClient } from '../support/oauth-clients.ts';
+import { selfSigned, serve } from '../support/servers.ts';
 
 const shared = inject('graft');
 const pem = selfSigned('graft.localhost');
@@ -24,10 +25,9 @@ const lookup = (_name, _options, found) => found(null, [{ address: '127.0.0.1', 
 setGlobalDispatcher(new Agent({ connect: { ca: pem, lookup } }));
 
 async function overTls(listener, key = pem) {
-  const server = createServer({ key, cert: key }, listener);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  afterAll(() => void server.close().closeAllConnections());
-  return server.address().port;
+  const { port, close } = await onLoopback(createServer({ key, cert: key }, listener));
+  afterAll(close);
+  return port;
 }
 
 let caller = '203.0.113.1';

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, inject, onTestFinished, test } from 'vitest';
-import { allow } from '../support/callers.ts';
+import { describe, expect, inject, test } from 'vitest';
+import { giveModel } from '../support/connected.ts';
 import {
   CAP_REASON,
   divergeFrom,
@@ -14,20 +14,11 @@ import {
   usePlainHost,
 } from '../support/forks.ts';
 import { triggerSchedule } from '../support/graft.ts';
-import { startModel } from '../support/model.ts';
 
 const [graft, gitea] = [inject('graft'), inject('gitea')];
 const testCommand = 'node test.js';
 const fenced = (content: string) => `Here it is.\n\`\`\`js\n${content}\`\`\`\n`;
 const server = usePlainHost(graft);
-
-async function giveModel(person, script) {
-  const model = await startModel(script);
-  onTestFinished(() => model.stop());
-  await allow(graft, model.settings.baseUrl);
-  await person.call('PUT /model', model.settings);
-  return model;
-}
 
 const plainOwner = () => forkOwner(graft, { forge: 'plain', baseUrl: server.url });
 const statusOf = (agent, copyId) => agent.call('status', { copyId });
@@ -36,7 +27,9 @@ const slowly = { timeout: 90_000, interval: 200 };
 describe('the watch', () => {
   test('turns a tag into a pull request whose conflict the model resolved on its second try', async () => {
     const { person, agent, fork, upstreamApi, pullRequests } = await giteaFork(graft, gitea);
-    const model = await giveModel(person, (_turn, index) => fenced(index === 0 ? 'exports.cap = 999;\n' : RESOLVED));
+    const model = await giveModel(graft, person, (_turn, index) =>
+      fenced(index === 0 ? 'exports.cap = 999;\n' : RESOLVED),
+    );
     fork.change(CAP_REASON, { 'retry.js': 'exports.cap = 30;\n' });
     fork.push();
     const { copyId } = await person.call('POST /copies', { repo: fork.repo, testCommand });
@@ -123,7 +116,7 @@ describe('a copy made in the console', () => {
     expect(await settled(copyId)).toMatchObject({ state: 'stayed', reason: 'no_model' });
 
     const replies = ['I would rather not.', fenced('exports.cap = 998;\n'), fenced('exports.cap = 999;\n')];
-    const model = await giveModel(person, (_turn, index) => replies[index]);
+    const model = await giveModel(graft, person, (_turn, index) => replies[index]);
     expect(await sync(copyId)).toMatchObject({
       state: 'stayed',
       reason: 'model_failed',
@@ -146,7 +139,9 @@ describe('a copy made in the console', () => {
     fork.push();
     fork.release('v2.0.0', { 'retry.js': 'exports.cap = Number(process.env.CAP ?? 120);\n' });
     const { person, settled } = await plainOwner();
-    await giveModel(person, (_turn, index) => (index === 0 ? 'ASK: CAP now sets it.' : fenced('exports.cap = 30;\n')));
+    await giveModel(graft, person, (_turn, index) =>
+      index === 0 ? 'ASK: CAP now sets it.' : fenced('exports.cap = 30;\n'),
+    );
     const { copyId } = await person.call('POST /copies', { repo: fork.repo, testCommand });
     expect(await settled(copyId)).toMatchObject({ state: 'waiting' });
 

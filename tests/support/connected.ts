@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { allow, newPerson } from './callers.ts';
+import { startModel } from './model.ts';
 import { acquired } from './notes-vendor.ts';
 import { startVendor } from './vendor.ts';
 
@@ -23,4 +24,13 @@ export async function withVendor(graft, routes, fields = {}) {
   const vendor = await startVendor(routes);
   onTestFinished(vendor.stop);
   return { vendor, ...(await connectedTo(graft, vendor.url, fields)) };
+}
+
+/** Sets a scripted model, which lasts for the test, as the person's own. */
+export async function giveModel(graft, person, script) {
+  const model = await startModel(script);
+  onTestFinished(model.stop);
+  await allow(graft, model.settings.baseUrl);
+  await person.call('PUT /model', model.settings);
+  return model;
 }

@@ -3,12 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
-import { Workshop } from '../engines/git/workshop.ts';
 import { allow, newPerson } from './callers.ts';
 import { eventually } from './eventually.ts';
 import { serveGit } from './git-server.ts';
 import { type Gitea, giteaApi, giteaUser } from './gitea.ts';
 import type { Graft } from './graft.ts';
+import { Workshop } from './workshop.ts';
 
 export const FORK_PERMISSIONS = ['read', 'sync', 'resolve'];
 

@@ -1,11 +1,11 @@
 import { createHash, createHmac, generateKeyPairSync } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { createEmulator } from 'emulate';
+import { onLoopback } from '../../cli/demo/loopback.ts';
 import { serveGit } from './git-server.ts';
 
 const app = { id: 7, slug: 'graft', name: 'Graft for tests', client_id: 'Iv1.tests', client_secret: 'client-secret' };
@@ -146,7 +146,6 @@ export async function startGithub(repos: string[]) {
     );
     response.writeHead(reply.status || 400, headers.flat()).end(await reply.bytes());
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  github.url = `http://127.0.0.1:${server.address().port}`;
+  github.url = `http://${(await onLoopback(server)).host}`;
   return github;
 }

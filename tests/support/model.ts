@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { onLoopback } from '../../cli/demo/loopback.ts';
 
 export interface Turn {
   system: string;
@@ -76,18 +75,14 @@ export async function startModel(script: (turn: Turn, index: number) => Answer |
     if ('cut' in answer) return void response.end(JSON.stringify(wire.write(answer.cut, true)));
     response.writeHead(answer.status, answer.retryAfter ? { 'retry-after': answer.retryAfter } : {});
     response.end(JSON.stringify({ type: 'error', error: { type: 'api_error', message: answer.message ?? 'Refused' } }));
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  });
+  const { host, close } = await onLoopback(server);
   return {
     /** For the allowed hosts. */
     host,
     /** The body of `PUT /model`. */
     settings: { provider: 'anthropic' as const, baseUrl: `http://${host}/v1`, key: MODEL_KEY },
     turns,
-    stop: () => {
-      server.closeAllConnections();
-      return new Promise((closed) => server.close(closed));
-    },
+    stop: close,
   };
 }

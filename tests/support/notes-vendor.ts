@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { onLoopback } from '../../cli/demo/loopback.ts';
 import { allow, newPerson } from './callers.ts';
 
 const id = { name: 'id', in: 'path', required: true, schema: { type: 'integer' } };
@@ -53,10 +53,9 @@ export async function startNotes(port = 0) {
     if (method === 'POST') return reply(201, notes[notes.push({ id: notes.length + 1, ...JSON.parse(body) }) - 1]);
     reply(200, path === '/notes' ? notes : notes[0]);
   });
-  await once(server.listen(port, '127.0.0.1'), 'listening');
-  server.unref();
+  const { host } = await onLoopback(server.unref(), port);
   const writes = () => received.filter(({ method }) => method !== 'GET');
-  return { url: `http://127.0.0.1:${server.address().port}`, received, writes };
+  return { url: `http://${host}`, received, writes };
 }
 
 /** A person with a connection to a new notes vendor, and an agent that has it in scope. */

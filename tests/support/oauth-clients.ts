@@ -2,7 +2,7 @@ import * as current from '@modelcontextprotocol/client';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { onTestFinished } from 'vitest';
-import { serve } from '../engines/egress/servers.ts';
+import { serve } from './servers.ts';
 
 const sdks = {
   '1.x': { Client, StreamableHTTPClientTransport, options: {} },

@@ -1,8 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import Provider from 'oidc-provider';
+import { onLoopback } from '../../cli/demo/loopback.ts';
 
 export const CLIENT = { clientId: 'graft-client', secret: 'client-secret_0123456789' };
 const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' });
@@ -12,9 +11,8 @@ const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.expor
  * using one twice ends the grant. `/api/…` echoes a valid token and answers 401 to any other.
  */
 export async function startOauthVendor(redirectUri: string) {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const server = createServer();
+  const { host, close } = await onLoopback(server);
   const url = `http://${host}`;
   const provider = new Provider(url, {
     clients: [
@@ -85,9 +83,6 @@ export async function startOauthVendor(redirectUri: string) {
       }
       return at;
     },
-    stop() {
-      server.closeAllConnections();
-      return new Promise((closed) => server.close(closed));
-    },
+    stop: close,
   };
 }

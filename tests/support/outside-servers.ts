@@ -7,7 +7,7 @@ import { DataFolder } from '../../cli/data/folder.ts';
 import { Child } from '../../cli/serve/child.ts';
 import { embeddedPostgres } from '../../cli/serve/postgres.ts';
 import { embeddedTemporal } from '../../cli/serve/temporal.ts';
-import { selfSigned } from '../engines/egress/servers.ts';
+import { selfSigned } from './servers.ts';
 
 const UNAUTHENTICATED = 16;
 const UNAVAILABLE = 14;

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { onLoopback } from '../../cli/demo/loopback.ts';
 import { freePort } from '../../cli/serve/ports.ts';
 
 /** Prose about its API, as a small site: a first page with a menu, and the pages that the menu leads to. */
@@ -32,13 +33,14 @@ export async function startPrometheus() {
     if (server.exitCode !== null) throw new Error('Prometheus stopped as it started. Its reason is printed above.');
     await pause(100);
   }
-  const docs = createServer(({ url }, response) =>
-    response.writeHead(url in pages ? 200 : 404, { 'content-type': 'text/html' }).end(pages[url]),
-  ).listen(0, '127.0.0.1');
-  await once(docs, 'listening');
+  const docs = await onLoopback(
+    createServer(({ url }, response) =>
+      response.writeHead(url in pages ? 200 : 404, { 'content-type': 'text/html' }).end(pages[url]),
+    ),
+  );
   return {
     url: `http://${host}`,
-    docsUrl: `http://127.0.0.1:${docs.address().port}/`,
+    docsUrl: `http://${docs.host}/`,
     async stop() {
       docs.close();
       server.kill('SIGKILL');

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { onLoopback } from '../../cli/demo/loopback.ts';
 
 export interface Received {
   method: string;
@@ -17,8 +16,6 @@ export interface Received {
 /** Returns the reply's body (JSON unless it is text or bytes), or ends the response itself. */
 export type Handler = (request: Received, response: ServerResponse) => unknown;
 
-export type LoopbackVendor = Awaited<ReturnType<typeof startVendor>>;
-
 /** A vendor on loopback that keeps what it receives. `routes` go by path and can change; `otherwise` takes the rest. */
 export async function startVendor(routes: Record<string, Handler> = {}, otherwise: Handler = notFound) {
   const received: Received[] = [];
@@ -32,19 +29,9 @@ export async function startVendor(routes: Record<string, Handler> = {}, otherwis
     if (response.writableEnded || response.destroyed) return;
     if (result === undefined || typeof result === 'string' || Buffer.isBuffer(result)) return void response.end(result);
     response.setHeader('content-type', 'application/json').end(JSON.stringify(result));
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return {
-    host,
-    url: `http://${host}`,
-    routes,
-    received,
-    stop() {
-      server.closeAllConnections();
-      server.close();
-    },
-  };
+  });
+  const { host, close } = await onLoopback(server);
+  return { host, url: `http://${host}`, routes, received, stop: close };
 }
 
 /** A handler that gives this reply. */

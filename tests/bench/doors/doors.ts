@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { scratch } from '../../engines/git/workshop.ts';
 import { adminOf, allow, rest } from '../../support/callers.ts';
 import { aimedAt, capabilitiesOf, sendTo } from '../../support/capabilities.ts';
 import { serveGit } from '../../support/git-server.ts';
 import { startGitea } from '../../support/gitea.ts';
 import { graftCommand, running } from '../../support/graft.ts';
 import { oneOfEverything } from '../../support/one-of-everything.ts';
+import { scratch } from '../../support/workshop.ts';
 import { load, median, memoryOf, table, timed, times } from '../measure.ts';
 import { wireClient } from '../wire-client.ts';
 import { changes } from './changes.ts';

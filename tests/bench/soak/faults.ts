@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, request as forward } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { onLoopback } from '../../../cli/demo/loopback.ts';
 
 /** A repeatable stream of numbers from 0 up to 1. */
 export function seeded(seed: string) {
@@ -30,7 +30,6 @@ export async function unreliable(target: string, random: () => number) {
     });
     request.on('error', () => onward.destroy()).pipe(onward.on('error', () => response.destroy()));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  front.url = `http://127.0.0.1:${server.address().port}`;
+  front.url = `http://${(await onLoopback(server)).host}`;
   return front;
 }

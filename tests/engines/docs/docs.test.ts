@@ -1,22 +1,18 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Vendor } from '../../../core/calls/vendor.ts';
 import { Egress } from '../../../core/egress/egress.ts';
 import { readDocs } from '../../../core/specs/docs/docs.ts';
 import { limits } from '../../../proto/limits.ts';
+import { serve } from '../../support/servers.ts';
 
 /** Serves pages by path: HTML if they start with a tag, else Markdown. */
 async function site(pages: Record<string, string>) {
   const visited: string[] = [];
-  const server = createServer(({ url }, response) => {
+  const { host } = await serve(({ url }, response) => {
     visited.push(url);
     const type = pages[url]?.startsWith('<') ? 'text/html' : 'text/markdown';
     response.writeHead(url in pages ? 200 : 404, { 'content-type': type }).end(pages[url]);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close());
-  const host = `127.0.0.1:${server.address().port}`;
+  });
   const baseUrl = `http://${host}/`;
   const vendor = new Vendor(new Egress({ allowedHosts: [host], ownPorts: [] }), {
     baseUrl,

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { Egress } from '../../../core/egress/egress.ts';
-import { selfSigned, serve } from './servers.ts';
+import { selfSigned, serve } from '../../support/servers.ts';
 
 const allowing = (allowedHosts: string[], more = {}) => new Egress({ allowedHosts, ownPorts: [], ...more });
 const get = (egress: Egress, url: string, more = {}) => egress.send({ method: 'GET', url: new URL(url), ...more });

@@ -3,7 +3,7 @@ import { fetch, ProxyAgent } from 'undici';
 import { expect, test } from 'vitest';
 import { Egress } from '../../../core/egress/egress.ts';
 import { openProxy } from '../../../core/egress/proxy.ts';
-import { selfSigned, serve } from './servers.ts';
+import { selfSigned, serve } from '../../support/servers.ts';
 
 const ca = selfSigned();
 const proxyFor = (...allowedHosts: string[]) => openProxy(new Egress({ allowedHosts, ownPorts: [] }));

@@ -1,12 +1,11 @@
 import { createHmac } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Egress } from '../../../core/egress/egress.ts';
 import { githubApiUrl } from '../../../core/forges/github.ts';
 import { openForge } from '../../../core/forges/open-forge.ts';
 import { isSigned } from '../../../core/forges/signature.ts';
+import { serve } from '../../support/servers.ts';
 
 const secret = 'the-token-of-the-host';
 const proposal = { branch: 'graft/v2.0.0', into: 'main', title: 'Move to v2.0.0', body: 'One change.' };
@@ -23,20 +22,15 @@ const pull = {
 /** A forge that gives these replies, in order. */
 async function scripted(kind, replies, { allowed = true } = {}) {
   const requests = [];
-  const server = createServer(async (request, response) => {
+  const { host } = await serve(async (request, response) => {
     const { method, url, headers } = request;
     requests.push({ method, url, authorization: headers.authorization, body: await text(request) });
     const [status, body, more] = replies.shift();
     response.writeHead(status, { 'content-type': 'application/json', ...more });
     response.end(typeof body === 'string' ? body : JSON.stringify(body));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const host = `127.0.0.1:${server.address().port}`;
   const egress = new Egress({ allowedHosts: allowed ? [host] : [], ownPorts: [] });
-  onTestFinished(async () => {
-    await egress.close();
-    server.close();
-  });
+  onTestFinished(() => egress.close());
   const baseUrl = `http://${host}`;
   const forge = await openForge(kind, { baseUrl, repo: 'ada/lib', credential: { secret }, egress });
   return { forge, requests, baseUrl };

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { fixableFiles } from '../../../core/git/amend.ts';
 import { answerQuestion, resolveConflict, viewConflict } from '../../../core/git/decisions.ts';
-import { outcomes, text, Workshop } from './workshop.ts';
+import { outcomes, text, Workshop } from '../../support/workshop.ts';
 
 /** A copy with one change, and a release, that each commit these files. */
 async function clash(before, changed, release) {

@@ -7,7 +7,7 @@ import { checkout } from '../../../core/git/checkout.ts';
 import { resolveConflict } from '../../../core/git/decisions.ts';
 import { findLanding } from '../../../core/git/landing.ts';
 import { gitEnvironment } from '../../support/git-server.ts';
-import { outcomes, scratch, text, Workshop } from './workshop.ts';
+import { outcomes, scratch, text, Workshop } from '../../support/workshop.ts';
 
 /** A carry onto v2 with a change that is kept, one that is dropped on request and one that is rewritten. */
 async function delivered() {

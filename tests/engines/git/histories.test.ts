@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { listChanges } from '../../../core/git/changes.ts';
 import { resolveConflict } from '../../../core/git/decisions.ts';
 import { Repository } from '../../../core/git/repository.ts';
-import { outcomes, text, Workshop } from './workshop.ts';
+import { outcomes, text, Workshop } from '../../support/workshop.ts';
 
 const release = (shop, files = { 'next.txt': 'next\n' }) => shop.on('upstream').commit('Next', files);
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { answerQuestion } from '../../../core/git/decisions.ts';
-import { outcomes, text, Workshop } from './workshop.ts';
+import { outcomes, text, Workshop } from '../../support/workshop.ts';
 
 const FIX = { 'a.txt': text({ 5: 'fixed' }) };
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { answerQuestion, resolveConflict } from '../../../core/git/decisions.ts';
-import { Workshop } from './workshop.ts';
+import { Workshop } from '../../support/workshop.ts';
 
 const NAMES = ['a', 'b', 'dir/c', 'dir/d'];
 const runs = { seed: Number(process.env.SEED ?? 2027), numRuns: Number(process.env.RUNS ?? 20), endOnFailure: true };

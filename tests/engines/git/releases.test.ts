@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { parseRepo } from '../../../core/git/address.ts';
 import { upstreamFromManifest } from '../../../core/git/manifest.ts';
 import { checkPattern, checkRange, detectBase, movedTag, patternOf, pickRelease } from '../../../core/git/releases.ts';
-import { Workshop } from './workshop.ts';
+import { Workshop } from '../../support/workshop.ts';
 
 const tagsOf = (names) => names.split(' ').map((name) => ({ name, commit: name }));
 

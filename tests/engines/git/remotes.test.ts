@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -7,7 +6,8 @@ import { openCache } from '../../../core/git/cache.ts';
 import { carry } from '../../../core/git/carry.ts';
 import { checkout } from '../../../core/git/checkout.ts';
 import { serveGit } from '../../support/git-server.ts';
-import { scratch, text, Workshop } from './workshop.ts';
+import { selfSigned } from '../../support/servers.ts';
+import { scratch, text, Workshop } from '../../support/workshop.ts';
 
 const credential = { username: 'me', secret: 'very-secret-token' };
 const BASIC = btoa('me:very-secret-token');
@@ -170,14 +170,10 @@ test('only http(s) addresses that the guard allows are reached', async () => {
 });
 
 test('a private CA is trusted once the policy has it', async () => {
-  const folder = scratch();
-  const make =
-    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=git -addext subjectAltName=IP:127.0.0.1';
-  execFileSync('openssl', make.split(' '), { cwd: folder, stdio: 'ignore' });
-  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(folder, name), 'utf8'));
-  const { server, remote } = await hosted({ tls: { key, cert } });
+  const pem = selfSigned('127.0.0.1');
+  const { server, remote } = await hosted({ tls: { key: pem, cert: pem } });
   await expect((await cacheFor([server])).listRefs(remote)).rejects.toThrow('is not trusted');
-  expect((await (await cacheFor([server], { ca: cert })).listRefs(remote)).tags).toHaveLength(2);
+  expect((await (await cacheFor([server], { ca: pem })).listRefs(remote)).tags).toHaveLength(2);
 });
 
 test('cancelling ends a fetch that hangs', async () => {

@@ -1,10 +1,9 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { beginConsent, clientTokens, redeemCode, renewTokens } from '../../../core/calls/grants.ts';
 import { Egress } from '../../../core/egress/egress.ts';
 import { CLIENT, startOauthVendor } from '../../support/oauth-vendor.ts';
+import { serve } from '../../support/servers.ts';
 
 const REDIRECT = 'https://graft.example/callback';
 const egressTo = (...allowedHosts: string[]) => new Egress({ allowedHosts, ownPorts: [] });
@@ -18,14 +17,11 @@ async function realVendor() {
 /** A token endpoint that keeps to no standard. */
 async function oddVendor(answer: (request) => [number, unknown, object?]) {
   const requests = [];
-  const server = createServer(async (request, response) => {
+  const { host } = await serve(async (request, response) => {
     requests.push({ headers: request.headers, form: new URLSearchParams(await text(request)) });
     const [status, body, headers] = answer(requests.at(-1));
     response.writeHead(status, { ...headers }).end(JSON.stringify(body));
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close());
-  const host = `127.0.0.1:${server.address().port}`;
+  });
   return { requests, egress: egressTo(host), client: { ...CLIENT, tokenUrl: `http://${host}/token` } };
 }
 

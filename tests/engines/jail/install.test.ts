@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { freePort } from '../../../cli/serve/ports.ts';
-import { selfSigned, serve } from '../egress/servers.ts';
+import { selfSigned, serve } from '../../support/servers.ts';
 import { closed, folderWith, jailWith } from './checkouts.ts';
 
 const jail = jailWith();

@@ -3,10 +3,10 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, TestRunner } from 'vitest';
-import { Egress } from '../../../core/egress/egress.ts';
-import { openCache } from '../../../core/git/cache.ts';
-import { carry } from '../../../core/git/carry.ts';
-import { gitEnvironment } from '../../support/git-server.ts';
+import { Egress } from '../../core/egress/egress.ts';
+import { openCache } from '../../core/git/cache.ts';
+import { carry } from '../../core/git/carry.ts';
+import { gitEnvironment } from './git-server.ts';
 
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), 'graft-git-'));
