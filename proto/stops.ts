@@ -80,8 +80,7 @@ export const conflictView = pendingConflict.extend({
 });
 export type ConflictView = z.infer<typeof conflictView>;
 
-export const questionView = pendingQuestion.extend(detail);
-export type QuestionView = z.infer<typeof questionView>;
+const questionView = pendingQuestion.extend(detail);
 
 export const getConflict = capability({
   name: 'get_conflict',

@@ -80,7 +80,10 @@ export class ModelResolver {
     const settled = decided.some(({ fingerprint }) => fingerprint === reasonFingerprint(change, sync.release));
     const task = {
       ...viewConflict(conflict),
-      ...{ path: conflict.path, text: conflict.text, reason: reasonText(change.reason), failure: failure ?? undefined },
+      path: conflict.path,
+      text: conflict.text,
+      reason: reasonText(change.reason),
+      failure: failure ?? undefined,
       attempt: decision?.kind === 'file' ? Buffer.from(decision.content, 'base64').toString() : undefined,
       dropCondition: settled ? undefined : dropConditionOf(change),
     };

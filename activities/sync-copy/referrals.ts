@@ -3,9 +3,10 @@ import { Webhooks } from '../../api/actions/webhooks.ts';
 import type { Copy } from '../../api/copies/entities.ts';
 import { type Raised, Stops } from '../../api/copies/stops.ts';
 import { Syncs } from '../../api/copies/syncs.ts';
-import { copyUrl, counted } from '../../api/copies/views.ts';
+import { copyUrl } from '../../api/copies/views.ts';
 import { Database } from '../../api/database/database.ts';
 import { inBackground } from '../../api/platform/log.ts';
+import { counted } from '../../proto/words.ts';
 import type { Aimed } from './workspace.ts';
 
 /** Work that Graft does itself before it carries again. */

@@ -16,7 +16,10 @@ import type { ActionKind, Answer, Ask, Question } from './kind.ts';
 import { stateOf, stillOpen } from './views.ts';
 
 const driven = ({ id, kind, personId, agentId }: Pick<Action, 'id' | 'kind' | 'personId' | 'agentId'>): DrivenRow => ({
-  ...{ type: 'pendingAction', id, personId, agentId },
+  type: 'pendingAction',
+  id,
+  personId,
+  agentId,
   summary: `Waiting for a person: ${kind}`,
 });
 
@@ -131,7 +134,15 @@ export class Actions {
       );
     }
     const action = await this.db.create(Action, {
-      ...{ personId, agentId: agent?.id, agentName: agent?.name, kind, subject, concerns, data, prompt, result: {} },
+      personId,
+      agentId: agent?.id,
+      agentName: agent?.name,
+      kind,
+      subject,
+      concerns,
+      data,
+      prompt,
+      result: {},
       waiters: waiter ? [waiter] : [],
       expiresAt: neverExpires ? null : new Date(Date.now() + expiryMs),
     });

@@ -61,7 +61,10 @@ export class Agents {
         throw new Refusal('limit_reached', `You have ${perPerson} agents. Revoke one that you no longer use.`);
       }
       const agent = await this.db.create(Agent, {
-        ...{ personId, origin, name: settings.name, harnesses: [] },
+        personId,
+        origin,
+        name: settings.name,
+        harnesses: [],
         permissions: settings.permissions ?? ['tools'],
         scope: settings.scope ?? [],
         workingSetCap: settings.workingSetCap ?? workingSetCap,

@@ -11,6 +11,7 @@ import {
   listPendingConflicts,
   submitResolution,
 } from '../../proto/stops.ts';
+import { counted } from '../../proto/words.ts';
 import { Database } from '../database/database.ts';
 import { Serves } from '../platform/capabilities.ts';
 import { invalidField, notFound } from '../platform/input.ts';
@@ -21,7 +22,7 @@ import { Copy, type Decider, Stop } from './entities.ts';
 import { Standings } from './standings.ts';
 import { Stops } from './stops.ts';
 import { Syncs } from './syncs.ts';
-import { counted, reasonText, viewPendingConflict, viewPendingQuestion } from './views.ts';
+import { reasonText, viewPendingConflict, viewPendingQuestion } from './views.ts';
 
 const LIST = 'Call list_pending_conflicts for those that wait.';
 

@@ -107,7 +107,9 @@ export class Copies {
     // A form sends back the base that it was shown, or none.
     const rebased = copy.base ? base && base !== baseName(copy.base) : base !== undefined;
     return {
-      ...{ resolver, acceptUntested, paused },
+      resolver,
+      acceptUntested,
+      paused,
       ...(upstream && { upstream, upstreamTrusted: true }),
       ...(rebased && { typedBase: setting(base), base: null, tip: null }),
       tagPattern: setting(settings.tagPattern, checkPattern),

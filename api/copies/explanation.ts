@@ -1,7 +1,8 @@
 import type { NextAction, StayReason } from '../../proto/syncs.ts';
+import { counted } from '../../proto/words.ts';
 import { actionUrl } from '../actions/views.ts';
 import type { Copy, Stop, Sync } from './entities.ts';
-import { copyUrl, counted } from './views.ts';
+import { copyUrl } from './views.ts';
 
 export interface Standing {
   copy: Copy;

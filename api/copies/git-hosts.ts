@@ -27,7 +27,10 @@ import { GitHost } from './entities.ts';
 import { GithubAppTokens } from './github-app/tokens.ts';
 
 const view = ({ id, forge, baseUrl, username, secret, createdAt }: GitHost): GitHostView => ({
-  ...{ id, forge, baseUrl, username: username ?? null },
+  id,
+  forge,
+  baseUrl,
+  username: username ?? null,
   hasSecret: Boolean(secret),
   createdAt: createdAt.toISOString(),
 });

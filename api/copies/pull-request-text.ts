@@ -1,8 +1,9 @@
 import { short } from '../../core/git/repository.ts';
 import type { Tag } from '../../core/git/types.ts';
 import { limits } from '../../proto/limits.ts';
+import { counted } from '../../proto/words.ts';
 import type { Base, NotedChange, TestRun } from './entities.ts';
-import { baseName, counted } from './views.ts';
+import { baseName } from './views.ts';
 
 export interface Account {
   base: Base;

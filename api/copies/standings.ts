@@ -20,7 +20,10 @@ type Owner = { personId: string };
 const newestFirst = { orderBy: { createdAt: 'desc' } } as const;
 
 const viewTests = ({ verdict, command, durationMs, trace }: TestRun): TestReport => ({
-  ...{ verdict, command, durationMs, trace },
+  verdict,
+  command,
+  durationMs,
+  trace,
 });
 
 /** Where copies and their syncs stand, for those who read. */
@@ -104,7 +107,10 @@ export class Standings {
   async changes({ personId }: Owner, { copyId: id }: Input<typeof listChanges>) {
     const copy = (await this.db.em.findOne(Copy, { id, personId }, { populate: ['changes'] })) ?? notFound('copy');
     const items = (copy.changes ?? []).map(({ commit, subject, reason }) => ({
-      ...{ commit, subject, reason: reason.why, trailers: trailersOf(reason) },
+      commit,
+      subject,
+      reason: reason.why,
+      trailers: trailersOf(reason),
     }));
     return { items };
   }
@@ -115,7 +121,12 @@ export class Standings {
     const open = await this.db.em.find(Stop, { copyId: id, state: 'open' }, { fields: ['type'] });
     const conflicts = open.filter(({ type }) => type === 'conflict').length;
     return {
-      ...{ id, name, branch, resolver, paused, acceptUntested },
+      id,
+      name,
+      branch,
+      resolver,
+      paused,
+      acceptUntested,
       repo: webUrl(repo),
       upstream: copy.upstream ? webUrl(copy.upstream) : null,
       release: copy.base ? baseName(copy.base) : null,

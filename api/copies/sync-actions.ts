@@ -128,8 +128,14 @@ export class SyncActions {
       this.syncs.ifCurrent(sync, async () => {
         const data = { ...own, syncId: sync.id } as Data;
         const action = await ask({
-          ...{ personId: sync.personId, agent: sync.agent ?? undefined, subject: JSON.stringify(data), data, prompt },
-          ...{ concerns: sync.id, waiter: syncWorkflow(sync), neverExpires: true },
+          personId: sync.personId,
+          agent: sync.agent ?? undefined,
+          subject: JSON.stringify(data),
+          data,
+          prompt,
+          concerns: sync.id,
+          waiter: syncWorkflow(sync),
+          neverExpires: true,
         });
         return this.syncs.wait(sync, why, action);
       });

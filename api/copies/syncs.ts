@@ -20,7 +20,9 @@ export const syncWorkflow = ({ id }: Pick<Sync, 'id'>) => ({ type: 'syncCopy', i
 
 const driven = (sync: SyncKey & Pick<Sync, 'agent'>): DrivenRow => ({
   ...syncWorkflow(sync),
-  ...{ personId: sync.personId, agentId: sync.agent?.id, copyId: sync.copyId },
+  personId: sync.personId,
+  agentId: sync.agent?.id,
+  copyId: sync.copyId,
   summary: "Carrying a copy onto upstream's release",
 });
 

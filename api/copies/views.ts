@@ -11,10 +11,12 @@ export const syncUrl = (id: string): string => `${environment.GRAFT_URL}/syncs/$
 
 export const baseName = ({ tag, commit }: Base): string => tag ?? short(commit);
 export const webUrl = (url: string): string => url.replace(/\.git$/, '');
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const viewChange = ({ commit, subject, outcome, note }: NotedChange): ChangeReport => ({
-  ...{ commit, subject, outcome, note },
+  commit,
+  subject,
+  outcome,
+  note,
 });
 
 export const viewSyncHead = (sync: Omit<Sync, 'changes' | symbol>): Omit<SyncView, 'changes'> => ({
@@ -48,7 +50,11 @@ export function reasonText(reason: Reason): string {
 type ListedStop = Pick<Stop, 'id' | 'copyId' | 'change' | 'path' | 'kind' | 'text' | 'options'>;
 
 const stopHead = ({ id, copyId, change }: ListedStop, copy: Pick<Copy, 'name'>) => ({
-  ...{ id, copyId, copy: copy.name, commit: change.commit, subject: change.subject },
+  id,
+  copyId,
+  copy: copy.name,
+  commit: change.commit,
+  subject: change.subject,
 });
 
 export const viewPendingConflict = (stop: ListedStop, copy: Pick<Copy, 'name'>): PendingConflict => ({

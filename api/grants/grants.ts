@@ -55,7 +55,11 @@ export class OauthGrants {
 
   async addToken({ id, agentId, origins, permissions }: OauthGrant, token: string): Promise<void> {
     await this.db.create(Token, {
-      ...{ ...traceOf(token), agentId, grantId: id, permissions, trusted: isTrusted(origins) },
+      ...traceOf(token),
+      agentId,
+      grantId: id,
+      permissions,
+      trusted: isTrusted(origins),
       expiresAt: new Date(Date.now() + limits.oauth.accessTokenMs),
     });
   }

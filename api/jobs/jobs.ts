@@ -36,13 +36,17 @@ const ownerOf = (caller: Caller) => ({
 });
 
 const tell = ({ id, status, progress, report }: Job) => ({
-  ...{ jobId: id, status, progress },
+  jobId: id,
+  status,
+  progress,
   ...(status === 'running' ? { message: 'Still at work. Call acquire_status.' } : report),
 });
 
 const viewJob = (job: Job): JobView => ({
   ...tell(job),
-  ...{ agentId: job.agentId ?? null, connectionId: job.connectionId, goal: job.goal },
+  agentId: job.agentId ?? null,
+  connectionId: job.connectionId,
+  goal: job.goal,
   workflowId: workflowId(driven(job)),
   createdAt: job.createdAt.toISOString(),
 });

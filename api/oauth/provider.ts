@@ -46,8 +46,11 @@ const protocol: Configuration = {
   rotateRefreshToken: true,
   expiresWithSession: () => false,
   ttl: {
-    ...{ AccessToken: accessTokenMs / second, AuthorizationCode: codeMs / second, RefreshToken: forGood },
-    ...{ Interaction: consentMs / second, Session: 1 },
+    AccessToken: accessTokenMs / second,
+    AuthorizationCode: codeMs / second,
+    RefreshToken: forGood,
+    Interaction: consentMs / second,
+    Session: 1,
   },
   interactions: {
     url: (_ctx, { uid }) => interactionPath(uid),
@@ -56,7 +59,11 @@ const protocol: Configuration = {
     ],
   },
   features: {
-    ...{ devInteractions: off, dPoP: off, pushedAuthorizationRequests: off, rpInitiatedLogout: off, userinfo: off },
+    devInteractions: off,
+    dPoP: off,
+    pushedAuthorizationRequests: off,
+    rpInitiatedLogout: off,
+    userinfo: off,
     registration: { enabled: true, issueRegistrationAccessToken: false },
     clientIdMetadataDocument: { enabled: true, ack: 'draft-03' },
     revocation: { enabled: true },

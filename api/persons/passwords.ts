@@ -7,6 +7,8 @@ const cost = { memory: 19_456, passes: 2, parallelism: 1, tagLength: 32 };
 const stretch = (password: string, nonce: Buffer) =>
   promisify(argon2)('argon2id', { ...cost, message: password.normalize('NFKC'), nonce });
 
+export const newPassword = (): string => randomBytes(15).toString('base64url');
+
 /** `<salt>.<hash>`, in base64url. */
 export async function hashPassword(password: string): Promise<string> {
   const salt = randomBytes(16);

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Input } from '../../proto/capability.ts';
 import { Refusal } from '../../proto/errors.ts';
@@ -12,12 +11,16 @@ import { Serves } from '../platform/capabilities.ts';
 import { environment } from '../platform/environment.ts';
 import { notFound } from '../platform/input.ts';
 import { Person, Session } from './entities.ts';
-import { hashPassword } from './passwords.ts';
+import { hashPassword, newPassword } from './passwords.ts';
 import { Revisions } from './revisions.ts';
 import { Settings } from './settings.ts';
 
 export const viewPerson = ({ id, name, email, admin, disabled, createdAt }: Person): PersonView => ({
-  ...{ id, name, email, admin, disabled },
+  id,
+  name,
+  email,
+  admin,
+  disabled,
   createdAt: createdAt.toISOString(),
 });
 
@@ -36,7 +39,7 @@ export class Persons {
     return this.db.exclusively('accounts', async () => {
       if (await this.db.em.count(Person, { admin: true })) return;
       const email = environment.GRAFT_ADMIN_EMAIL ?? 'admin@graft.local';
-      const password = environment.GRAFT_ADMIN_PASSWORD ?? randomBytes(15).toString('base64url');
+      const password = environment.GRAFT_ADMIN_PASSWORD ?? newPassword();
       await this.db.create(Person, { name: 'Admin', email, passwordHash: await hashPassword(password), admin: true });
       return environment.GRAFT_ADMIN_PASSWORD ? undefined : { email, password };
     });

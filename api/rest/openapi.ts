@@ -42,7 +42,9 @@ function operationOf(capability: Capability): object {
     parameters: fields
       .filter(([name]) => !inBody(name))
       .map(([name, field]) => ({
-        ...{ name, in: inPath.includes(name) ? 'path' : 'query', schema: field },
+        name,
+        in: inPath.includes(name) ? 'path' : 'query',
+        schema: field,
         required: inPath.includes(name) || required.includes(name),
       })),
     requestBody: fields.some(([name]) => inBody(name))

@@ -34,8 +34,12 @@ export class Catalogue {
     const where = { personId, connectionId: scope.split(',').filter(Boolean), retiredAt: null };
     const tools = await this.db.em.find(Tool, where, { orderBy: { vendor: 'asc', name: 'asc' } });
     const entries = tools.map(({ id, operation, name, description, vendor }) => ({
-      ...{ id, key: operation ?? name, operationId: name },
-      ...{ summary: description.split('\n')[0], description, tags: [vendor] },
+      id,
+      key: operation ?? name,
+      operationId: name,
+      summary: description.split('\n')[0],
+      description,
+      tags: [vendor],
     }));
     return { tools: new Map(tools.map((tool) => [tool.id, tool])), index: buildIndex(entries) };
   });

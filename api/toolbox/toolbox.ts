@@ -87,7 +87,10 @@ export class Toolbox {
       ...tool,
       problem: repair?.problem ?? null,
       versions: versions.map(({ version, author, proof, reason, definition, createdAt }) => ({
-        ...{ version, author, proof, reason },
+        version,
+        author,
+        proof,
+        reason,
         source: sourceOf(definition),
         createdAt: createdAt.toISOString(),
       })),

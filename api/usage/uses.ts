@@ -75,7 +75,11 @@ export class Uses implements BeforeApplicationShutdown {
     const rows = await this.db.em.find(Use, where, { orderBy: { at: 'desc' }, limit: limits.request.pageSize });
     return {
       items: rows.map(({ agentId, token, door, action, result, at }) => ({
-        ...{ agentId, token, door, action, result },
+        agentId,
+        token,
+        door,
+        action,
+        result,
         at: at.toISOString(),
       })),
     };

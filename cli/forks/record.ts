@@ -5,7 +5,8 @@ import { Repository, short } from '../../core/git/repository.ts';
 import type { Change, Tag } from '../../core/git/types.ts';
 import { versionIn } from '../../core/git/versions.ts';
 import { Refusal } from '../../proto/errors.ts';
-import { counted, print } from './print.ts';
+import { counted } from '../../proto/words.ts';
+import { print } from './print.ts';
 
 const TRAILERS = { origin: 'Origin', bug: 'Bug', forwarded: 'Forwarded', appliedUpstream: 'Applied-Upstream' } as const;
 

@@ -3,7 +3,8 @@ import { type CopyView, listCopies } from '../../proto/copies.ts';
 import { readEnvironment } from '../../proto/environment.ts';
 import { messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
-import { counted, print } from './print.ts';
+import { counted } from '../../proto/words.ts';
+import { print } from './print.ts';
 
 const refusalReply = z.object({ error: z.string(), message: z.string() });
 

@@ -12,7 +12,8 @@ await build({
   root: source,
   logLevel: 'warn',
   build: {
-    ...{ outDir, emptyOutDir: true },
+    outDir,
+    emptyOutDir: true,
     lib: { entry: 'main.ts', formats: ['iife'], name: 'card', fileName: () => 'card.js', cssFileName: 'card' },
   },
 });

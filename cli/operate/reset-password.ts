@@ -1,5 +1,4 @@
-import { randomBytes } from 'node:crypto';
-import { hashPassword } from '../../api/persons/passwords.ts';
+import { hashPassword, newPassword } from '../../api/persons/passwords.ts';
 import { readEnvironment } from '../../proto/environment.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { withRecords } from '../data/database.ts';
@@ -13,7 +12,7 @@ const RESET = `
 /** Gives a person a generated password, which unlike a typed one stays out of the shell's history. */
 export async function resetPassword(typed: string): Promise<void> {
   const email = typed.trim().toLowerCase();
-  const password = randomBytes(15).toString('base64url');
+  const password = newPassword();
   await withRecords(readEnvironment(process.env), async ({ client }) => {
     if ((await client.query(RESET, [email, await hashPassword(password)])).rowCount) return;
     const { rows } = await client.query<{ email: string }>('select email from person where admin');
