@@ -41,7 +41,8 @@ export default function PendingActions() {
       actions={
         stopped > 0 &&
         total > 1 && (
-          <ButtonLink to="#stops" icon={ArrowDown}>
+          // On a phone it would take a line of its own, and push the buttons down as it appears.
+          <ButtonLink to="#stops" icon={ArrowDown} className="max-lg:hidden">
             Conflicts and questions ({number(stopped)})
           </ButtonLink>
         )

@@ -80,7 +80,7 @@ export function ActionCard({ action, alone }: { action: ActionView; alone?: bool
             asked <Time at={action.createdAt} />
           </span>
           {state === 'open' && action.expiresAt && (
-            <span className="ml-auto">
+            <span className="max-sm:w-full sm:ml-auto">
               Expires <Time at={action.expiresAt} />
             </span>
           )}
