@@ -7,8 +7,8 @@ import { Syncs, type Turn } from '../../api/copies/syncs.ts';
 import { baseName } from '../../api/copies/views.ts';
 import { Database } from '../../api/database/database.ts';
 import { carry } from '../../core/git/carry.ts';
-import { listChanges } from '../../core/git/changes.ts';
-import type { Change, Fork } from '../../core/git/types.ts';
+import { bareChange, listChanges } from '../../core/git/changes.ts';
+import type { Fork } from '../../core/git/types.ts';
 import { counted } from '../../proto/words.ts';
 import { Locator, type Position } from './locator.ts';
 import { canRegenerate } from './lock-files.ts';
@@ -19,14 +19,6 @@ import type { Aimed, Workspace } from './workspace.ts';
 
 /** What a sync holds of one carry, cleared so that nothing of an earlier one outlives it. */
 const noCarry = { commit: null, tree: null, start: null, bundle: null, approvals: [] };
-
-const plain = ({ commit, subject, reason, author, date }: Change): Change => ({
-  commit,
-  subject,
-  reason,
-  author,
-  date,
-});
 
 /** Picks a sync's release, and carries the copy's changes onto it with the decisions that are stored. */
 @Injectable()
@@ -119,7 +111,7 @@ export class Carrier {
     );
     const stops = [...questions, ...(result.state === 'stuck' ? result.stops : [])];
     const changes = withNotes(result.changes, decided, stops);
-    await this.db.update(Copy, { id: copy.id }, { changes: changes.map(plain) });
+    await this.db.update(Copy, { id: copy.id }, { changes: changes.map(bareChange) });
 
     if (result.state === 'stuck' || stops.length > 0) {
       const raised: Raised[] = [];

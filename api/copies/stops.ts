@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { bareChange } from '../../core/git/changes.ts';
 import type { Change, Decision } from '../../core/git/types.ts';
 import { limits } from '../../proto/limits.ts';
 import { Database } from '../database/database.ts';
@@ -56,9 +57,8 @@ export class Stops {
       // Offered files come after any conflict that is opened again beside them.
       const position = kind === 'tests' ? limits.git.changes + at : at;
       const options = detail.type === 'question' ? detail.options : [];
-      const { commit, subject, reason, author, date } = change;
       const fields = { syncId, state, type, kind, path, text, options, position, detail, failure } as const;
-      const row = { ...fields, metAt: new Date(), change: { commit, subject, reason, author, date } };
+      const row = { ...fields, metAt: new Date(), change: bareChange(change) };
       if (await this.db.update(Stop, { copyId, fingerprint }, row)) continue;
       await this.db.create(Stop, { copyId, personId, fingerprint, ...row });
     }

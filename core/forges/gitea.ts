@@ -1,18 +1,11 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { z } from 'zod';
+import { tryJson } from '../calls/json.ts';
 import type { Forge, ForgeAccess, Proposal, PullRequests } from './forge.ts';
 import { type ForgeReply, pullRequestOf, pullRequestReply, readReply, repositoryReply } from './replies.ts';
 
 /** Gitea learns of a pushed branch a moment after the push returns, and answers 404 until then. */
 const SETTLING_MS = [100, 400, 1000, 2000];
-
-function jsonOf(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
-}
 
 /** Gitea and Forgejo. */
 export function giteaForge(access: ForgeAccess): Forge {
@@ -29,7 +22,7 @@ export function giteaForge(access: ForgeAccess): Forge {
   async function send(method: string, path: string, body?: object): Promise<ForgeReply> {
     const url = new URL(`${baseUrl}/api/v1/repos/${repo}${path}`);
     const reply = await egress.send({ method, url, headers, body: body && JSON.stringify(body), signal });
-    return { ...reply, data: jsonOf(reply.body) };
+    return { ...reply, data: tryJson(reply.body.toString()) };
   }
 
   async function create({ branch, into, title, body }: Proposal): Promise<ForgeReply> {

@@ -90,3 +90,12 @@ export async function listChanges(repo: Repository, fork: Fork): Promise<Change[
   const { own } = divideHistory(fork, await readFork(repo, fork));
   return [...own.values()].filter((commit) => !isMerge(commit)).map(changeOf);
 }
+
+/** A change without what a carry added to it. */
+export const bareChange = ({ commit, subject, reason, author, date }: Change): Change => ({
+  commit,
+  subject,
+  reason,
+  author,
+  date,
+});

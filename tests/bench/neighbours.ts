@@ -1,7 +1,7 @@
 import { allow } from '../support/callers.ts';
 import { forkOwner, plainFork } from '../support/forks.ts';
 import { serveGit } from '../support/git-server.ts';
-import { scratch } from '../support/workshop.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { load, medianMs, table } from './measure.ts';
 import { shopOwner } from './shop.ts';
 
@@ -17,7 +17,7 @@ export async function neighbours({ graft, vendor }) {
   const connect = await shopOwner(graft, vendor);
   const other = await connect('shop', '/small.json');
   const exportItems = await other.acquire({ operation: 'exportItems' });
-  const root = scratch();
+  const root = scratchFolder();
   const { url } = await serveGit(root);
   await allow(graft, url);
   const { person, settled } = await forkOwner(graft, { forge: 'plain', baseUrl: url });

@@ -2,10 +2,11 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { signIn } from '../support/callers.ts';
-import { graftWith, scratchFolder } from '../support/command.ts';
+import { graftWith } from '../support/command.ts';
 import { divergeFrom, giteaFork, RESOLVED } from '../support/forks.ts';
 import { sql, startGraft } from '../support/graft.ts';
 import { withNotes } from '../support/notes-vendor.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const gitea = inject('gitea');
 const refusal = (words: string) => ({ code: 1, err: expect.stringContaining(words) });

@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { allow } from '../support/callers.ts';
-import { builtCommand, graftWith, run, scratchFolder } from '../support/command.ts';
+import { builtCommand, graftWith, run } from '../support/command.ts';
 import { divergeFrom, forkOwner, plainFork } from '../support/forks.ts';
 import { serveGit } from '../support/git-server.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { Workshop } from '../support/workshop.ts';
 
 const graft = inject('graft');

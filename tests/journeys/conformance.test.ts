@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, inject, test } from 'vitest';
 import { newPerson } from '../support/callers.ts';
-import { scratchFolder } from '../support/command.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { serve } from '../support/servers.ts';
 
 const graft = inject('graft');

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { expect, inject, test } from 'vitest';
-import { graftWith, run, scratchFolder } from '../support/command.ts';
+import { graftWith, run } from '../support/command.ts';
 import { healthOf } from '../support/graft.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const graft = inject('graft');
 

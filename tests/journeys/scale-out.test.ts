@@ -1,11 +1,12 @@
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { afterAll, expect, inject, test } from 'vitest';
 import { agentWith, newPerson } from '../support/callers.ts';
-import { graftWith, scratchFolder } from '../support/command.ts';
+import { graftWith } from '../support/command.ts';
 import { divergeFrom, giteaFork, RESOLVED } from '../support/forks.ts';
 import { sql, startGraft } from '../support/graft.ts';
 import { withNotes } from '../support/notes-vendor.ts';
 import { startOutsideServers } from '../support/outside-servers.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const gitea = inject('gitea');
 const outside = await startOutsideServers();

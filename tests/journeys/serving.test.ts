@@ -4,8 +4,9 @@ import { afterAll, describe, expect, inject, test } from 'vitest';
 import { birthOf } from '../../cli/serve/orphans.ts';
 import { freePort } from '../../cli/serve/ports.ts';
 import { newPerson, rest, signIn } from '../support/callers.ts';
-import { builtCommand, graftWith, run, scratchFolder } from '../support/command.ts';
+import { builtCommand, graftWith, run } from '../support/command.ts';
 import { healthOf, running, startGraft, withTemporal } from '../support/graft.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const metricsToken = 'a-token-for-prometheus-of-enough-length';
 const server = await startGraft({ env: { GRAFT_METRICS_TOKEN: metricsToken } });

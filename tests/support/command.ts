@@ -1,9 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
 
 export const builtCommand = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
@@ -18,10 +14,3 @@ export const graftWith =
   (env: Record<string, string | undefined>) =>
   (...args: string[]) =>
     run(process.execPath, [builtCommand, ...args], { env });
-
-/** A private folder that goes with the test. */
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'graft-scratch-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return folder;
-}

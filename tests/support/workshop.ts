@@ -1,20 +1,12 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, TestRunner } from 'vitest';
+import { expect } from 'vitest';
 import { Egress } from '../../core/egress/egress.ts';
 import { openCache } from '../../core/git/cache.ts';
 import { carry } from '../../core/git/carry.ts';
 import { gitEnvironment } from './git-server.ts';
-
-export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), 'graft-git-'));
-  const remove = () => rmSync(folder, { recursive: true, force: true });
-  if (TestRunner.getCurrentTest()) onTestFinished(remove);
-  else process.once('exit', remove);
-  return folder;
-}
+import { scratchFolder } from './scratch.ts';
 
 /** Thirty numbered lines, with some replaced: `text({ 3: 'three' })`. */
 export const text = (edits = {}, name = 'line') =>
@@ -25,7 +17,7 @@ export const outcomes = ({ changes }) =>
 
 /** One repository with the branches `upstream` and `fork`, both at the tag `v1`. */
 export class Workshop {
-  root = scratch();
+  root = scratchFolder();
   dir = join(this.root, 'work');
   #clock = 1_700_000_000;
   #cache;

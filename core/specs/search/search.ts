@@ -9,7 +9,7 @@ import { rank, shortlist } from './rank.ts';
 import { weights } from './weights.ts';
 
 export { buildIndex, type SearchIndex } from './build.ts';
-export type { Candidate, SearchEntry, SearchField, SearchResult } from './entry.ts';
+export type { SearchEntry, SearchResult } from './entry.ts';
 export { outline } from './outline.ts';
 
 const resultOf = (operations: IndexedOperation[], clear: boolean): SearchResult => ({

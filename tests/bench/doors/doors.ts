@@ -6,7 +6,7 @@ import { serveGit } from '../../support/git-server.ts';
 import { startGitea } from '../../support/gitea.ts';
 import { graftCommand, running } from '../../support/graft.ts';
 import { oneOfEverything } from '../../support/one-of-everything.ts';
-import { scratch } from '../../support/workshop.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 import { load, median, memoryOf, table, timed, times } from '../measure.ts';
 import { wireClient } from '../wire-client.ts';
 import { changes } from './changes.ts';
@@ -64,7 +64,7 @@ async function everyDoor(graft, owner, host) {
     record: () => ['--base', 'v1.0.0'],
     status: () => [],
     doctor: () => [],
-    backup: () => [join(scratch(), 'backup')],
+    backup: () => [join(scratchFolder(), 'backup')],
   };
   fork.on('fork');
   const options = { cwd: fork.dir, env: { ...graft.settings, GRAFT_URL: graft.url, GRAFT_TOKEN: agent.token } };
@@ -94,7 +94,7 @@ async function timeAll(graft, owner, host) {
 /** Each door's median on a new install, and again once the same person has a large one. */
 export async function doors({ graft }) {
   const { gitea, stop } = await startGitea();
-  const root = scratch();
+  const root = scratchFolder();
   const host = { root, ...(await serveGit(root)) };
   try {
     await Promise.all([allow(graft, gitea.url), allow(graft, host.url)]);

@@ -7,7 +7,8 @@ import { checkout } from '../../../core/git/checkout.ts';
 import { resolveConflict } from '../../../core/git/decisions.ts';
 import { findLanding } from '../../../core/git/landing.ts';
 import { gitEnvironment } from '../../support/git-server.ts';
-import { outcomes, scratch, text, Workshop } from '../../support/workshop.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+import { outcomes, text, Workshop } from '../../support/workshop.ts';
 
 /** A carry onto v2 with a change that is kept, one that is dropped on request and one that is rewritten. */
 async function delivered() {
@@ -151,7 +152,7 @@ test("a checkout stands alone, with the release's tag", async () => {
   ].map(([commit, name, described]) => ({
     commit,
     release: name && { name, commit: shop.id(name) },
-    into: scratch(),
+    into: scratchFolder(),
     described,
   }));
   for (const each of cases) await checkout(await shop.cache(), each);

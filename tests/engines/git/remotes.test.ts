@@ -6,8 +6,9 @@ import { openCache } from '../../../core/git/cache.ts';
 import { carry } from '../../../core/git/carry.ts';
 import { checkout } from '../../../core/git/checkout.ts';
 import { serveGit } from '../../support/git-server.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 import { selfSigned } from '../../support/servers.ts';
-import { scratch, text, Workshop } from '../../support/workshop.ts';
+import { text, Workshop } from '../../support/workshop.ts';
 
 const credential = { username: 'me', secret: 'very-secret-token' };
 const BASIC = btoa('me:very-secret-token');
@@ -18,7 +19,7 @@ async function serve(root, options?) {
   return server;
 }
 
-const cacheFor = (servers, { ca, signal, dir = join(scratch(), 'cache') } = {} as never) =>
+const cacheFor = (servers, { ca, signal, dir = join(scratchFolder(), 'cache') } = {} as never) =>
   openCache(dir, { egress: new Egress({ allowedHosts: servers.map(({ host }) => host), ownPorts: [], ca }), signal });
 
 /** A host that has a fork with one change, and the release v2. */
@@ -130,7 +131,7 @@ test('a missing or wrong credential is named as the cause', async () => {
 test('a redirect passes the guard, and takes no credential to another host', async () => {
   const { server, remote } = await hosted();
   const before = (request, reply) => reply.writeHead(301, { location: server.url + request.url }).end();
-  const moved = await serve(scratch(), { before });
+  const moved = await serve(scratchFolder(), { before });
   const old = { url: `${moved.url}/work` };
   await expect((await cacheFor([moved])).listRefs(old)).rejects.toMatchObject({
     code: 'address_refused',
@@ -178,7 +179,7 @@ test('a private CA is trusted once the policy has it', async () => {
 
 test('cancelling ends a fetch that hangs', async () => {
   const cancel = new AbortController();
-  const server = await serve(scratch(), { before: () => cancel.abort(new Error('Cancelled')) ?? true });
+  const server = await serve(scratchFolder(), { before: () => cancel.abort(new Error('Cancelled')) ?? true });
   const cache = await cacheFor([server], { signal: cancel.signal });
   await expect(cache.fetchBranch({ url: `${server.url}/work` }, 'fork')).rejects.toThrow('Cancelled');
 });
@@ -206,7 +207,7 @@ test("none of the operator's merge drivers or filters run", async () => {
   );
   vi.stubEnv('HOME', shop.root).stubEnv('GIT_CONFIG_GLOBAL', join(shop.root, '.gitconfig'));
   onTestFinished(() => void vi.unstubAllEnvs());
-  const into = scratch();
+  const into = scratchFolder();
   await checkout(await shop.cache(), { commit: (await shop.carried()).commit, into });
   expect([readFileSync(join(into, 'a.txt'), 'utf8'), existsSync(ran)]).toEqual([text({ 5: 'own', 25: 'next' }), false]);
 });

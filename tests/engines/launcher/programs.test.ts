@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { locate } from '../../../cli/launcher/inventory.js';
-import { run, scratchFolder } from '../../support/command.ts';
+import { run } from '../../support/command.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 
 const launcher = fileURLToPath(new URL('../../../cli/launcher/programs.js', import.meta.url));
 const all = ['node', 'git', 'postgres', 'initdb', 'pg_dump', 'pg_restore', 'temporal', 'bwrap'];
