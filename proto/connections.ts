@@ -196,7 +196,10 @@ export const searchOperations = capability({
   access: { person: 'person' },
   effect: 'read',
   input: z.object({ id, query: z.string().trim().max(limits.jobs.goalLength).default('') }),
-  output: listOf(candidate.extend({ effect, reclassified: z.boolean() })),
+  output: listOf(candidate.extend({ effect, reclassified: z.boolean() })).extend({
+    /** The first of those that no tool can be made of. */
+    skipped: z.array(z.object({ operation: z.string(), reason: z.string() })),
+  }),
 });
 
 export const reclassifyOperation = capability({

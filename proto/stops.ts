@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { capability, id } from './capability.ts';
+import { capability, id, noInput } from './capability.ts';
 import { limits } from './limits.ts';
 
 const stop = z.object({
@@ -35,6 +35,16 @@ export const listPendingConflicts = capability({
   tool: 'listed',
   input: z.object({ copyId: id.optional() }),
   output: z.object({ conflicts: z.array(pendingConflict), questions: z.array(pendingQuestion) }),
+});
+
+export const countConflicts = capability({
+  name: 'count_conflicts',
+  description: 'How many conflicts and questions wait.',
+  route: 'GET /conflict-count',
+  access: { person: 'person' },
+  effect: 'read',
+  input: noInput,
+  output: z.object({ open: z.number() }),
 });
 
 /** `merged` is the file as git left it, with conflict markers. */

@@ -58,8 +58,8 @@ export class Operations {
     const where = { connectionId, edition, $or: [{ key }, { operationId: name }] };
     const [found, another] = await this.db.em.find(SpecOperation, where, { populate: ['operation'], limit: 2 });
     if (found) return another ? undefined : found.operation;
-    const { skipped } = await this.db.em.findOneOrFail(Spec, { connectionId }, { fields: ['skipped'] });
-    const reason = skipped?.find((entry) => entry.key === key || entry.operationId === name)?.reason;
+    const skipped = await this.skipped(connectionId);
+    const reason = skipped.find((entry) => entry.key === key || entry.operationId === name)?.reason;
     if (reason) throw new Refusal('cannot_compile', `${name} cannot be compiled: ${reason}`);
   }
 
@@ -93,7 +93,7 @@ export class Operations {
   async search(person: PersonActor, { id, query }: Input<typeof searchOperations>) {
     const { reclassified } = await this.connections.owned(person, id);
     const spec = await this.readings.of(id);
-    if (!spec.edition) return { items: [] };
+    if (!spec.edition) return { items: [], skipped: [] };
     const limit = limits.request.pageSize;
     const keys = query
       ? search(await this.indexOf(spec), query, limit).candidates.map(({ operation }) => operation)
@@ -110,6 +110,7 @@ export class Operations {
           effect: reclassified[key] ?? effect,
           reclassified: key in reclassified,
         })),
+      skipped: (await this.skipped(id)).slice(0, limit).map(({ key, reason }) => ({ operation: key, reason })),
     };
   }
 
@@ -151,6 +152,10 @@ export class Operations {
       if (!isRefusal(error)) throw error;
       return { ok: false, message: error.message };
     }
+  }
+
+  private async skipped(connectionId: string) {
+    return (await this.db.em.findOneOrFail(Spec, { connectionId }, { fields: ['skipped'] })).skipped ?? [];
   }
 
   /** The "who am I" that many APIs have tries the credential; the base URL at least tries the address. */

@@ -6,6 +6,7 @@ import { Refusal } from '../../proto/errors.ts';
 import {
   type Answered,
   answerQuestion,
+  countConflicts,
   dropChange,
   getConflict,
   listPendingConflicts,
@@ -56,6 +57,11 @@ export class Answers {
     const ofType = <View>(type: Stop['type'], view: (stop: (typeof open)[number], copy: { name: string }) => View) =>
       open.filter((stop) => stop.type === type).map((stop) => view(stop, { name: names.get(stop.copyId) ?? '' }));
     return { conflicts: ofType('conflict', viewPendingConflict), questions: ofType('question', viewPendingQuestion) };
+  }
+
+  @Serves(countConflicts)
+  async count({ personId }: Caller) {
+    return { open: await this.db.em.count(Stop, { personId, state: 'open' }) };
   }
 
   @Serves(getConflict)

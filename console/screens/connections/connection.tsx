@@ -38,9 +38,9 @@ export const loader = load(async ({ graft, params: { id }, query }) => {
     graft.call(listAgents, { connectionId: id, page: query.agents }),
     graft.call(listTools, { connectionId: id, page: query.tools }),
     graft.call(listJobs, { connectionId: id, page: query.jobs }),
-    connection.spec.state === 'ready' ? graft.call(searchOperations, { id, query: query.query }) : { items: [] },
+    graft.call(searchOperations, { id, query: query.query }),
   ]);
-  return { connection, agents, tools, jobs, operations: operations.items };
+  return { connection, agents, tools, jobs, operations };
 });
 
 export const action = intents(

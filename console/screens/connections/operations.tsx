@@ -12,7 +12,8 @@ import { Table } from '../../ui/table.tsx';
 import { count } from '../../ui/words.ts';
 import { EffectBadge } from '../badges.tsx';
 
-type Operation = Output<typeof searchOperations>['items'][number];
+type Found = Output<typeof searchOperations>;
+type Operation = Found['items'][number];
 
 const effects: Record<Effect | '', string> = {
   '': 'As Graft classifies it',
@@ -52,7 +53,7 @@ function OperationActions({ operation, effect, reclassified }: Operation) {
   );
 }
 
-export function Operations({ spec, operations }: { spec: ConnectionView['spec']; operations: Operation[] }) {
+export function Operations({ spec, operations }: { spec: ConnectionView['spec']; operations: Found }) {
   return (
     <Section
       title="Operations"
@@ -87,7 +88,7 @@ export function Operations({ spec, operations }: { spec: ConnectionView['spec'];
           <SearchBox label="Search operations" placeholder="Say what the tool should do" among={spec.operations} />
           <Table
             label="Operations"
-            rows={operations}
+            rows={operations.items}
             fold={10}
             empty="No operation matches. Try other words, or a part of its path."
             columns={{
@@ -106,6 +107,11 @@ export function Operations({ spec, operations }: { spec: ConnectionView['spec'];
             }}
             actions={(operation) => <OperationActions key={operation.operation} {...operation} />}
           />
+          {operations.skipped.map(({ operation, reason }) => (
+            <p key={operation} className="text-xs text-muted">
+              No tool can be made of <code className="text-ink">{operation}</code>: {reason}
+            </p>
+          ))}
         </>
       )}
     </Section>
