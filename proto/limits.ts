@@ -294,6 +294,10 @@ export const limits = {
     retiredTokenMs: 30 * day,
     /** How long a registration that nobody consented to is kept. */
     unusedClientMs: 7 * day,
+    /** Of such registrations, the hourly sweep keeps only this many, the newest. */
+    unusedClients: 5000,
+    /** How far ahead a client's signed assertion may expire, as it is remembered until then. */
+    assertionMs: day,
     /** A client's name is cut to this. */
     nameLength: 60,
     /** A client's metadata document or key set. */

@@ -21,7 +21,7 @@ import { invalidField, notFound } from '../platform/input.ts';
 import { Vault } from '../vault/vault.ts';
 import { Connection, Spec } from './entities.ts';
 import { Grants } from './grants.ts';
-import { addressesOf, complete, destinationOf, hostsOf, secretHostsOf } from './settings.ts';
+import { addressesOf, checkSecret, complete, destinationOf, hostsOf, secretHostsOf } from './settings.ts';
 import { SpecReadings, viewSpec } from './spec-readings.ts';
 
 type Owner = Pick<PersonActor, 'personId' | 'admin'>;
@@ -82,6 +82,7 @@ export class Connections {
   async create(owner: Owner, { vendor, secret, allowHost, ...given }: Input<typeof createConnection>) {
     const { personId } = owner;
     const settings = complete(given);
+    checkSecret(settings, secret);
     await this.settings.admitAddresses(addressesOf(settings), allowHost && owner.admin);
     const connection = await this.revisions.revise(personId, async () => {
       const taken = new Set((await this.all(personId)).map((known) => known.vendor));
@@ -126,6 +127,7 @@ export class Connections {
         value === undefined ? [] : [[name, value ?? undefined]],
       );
       const settings = complete({ ...before.settings, ...Object.fromEntries(given) });
+      checkSecret(settings, secret);
       const moved = destinationOf(settings) !== destinationOf(before.settings);
       const publicClient = settings.scheme === 'oauth_code' && !before.secret;
       if (moved && !secret && settings.scheme !== 'none' && !publicClient) {

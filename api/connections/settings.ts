@@ -14,6 +14,16 @@ export function complete(settings: ConnectionSettings): ConnectionSettings {
   return checked(settings);
 }
 
+/** A key that is copied from a page can bring along a curly quote or an invisible space, which no header can hold. */
+export function checkSecret({ scheme }: ConnectionSettings, secret = ''): void {
+  const stray = scheme === 'bearer' || scheme === 'header' ? secret.search(/[^ -\xff]/) : -1;
+  if (stray < 0) return;
+  throw invalidField(
+    'secret',
+    `Character ${stray + 1} cannot go in a header, and may be invisible. Copy the secret again.`,
+  );
+}
+
 /** Settings in their one form, with all that their scheme needs. */
 export function checked(settings: ConnectionSettings): ConnectionSettings {
   const base = new URL(settings.baseUrl);

@@ -7,6 +7,7 @@ import type { Operation } from '../../core/specs/operation.ts';
 import { buildIndex } from '../../core/specs/search/search.ts';
 import type { ConnectionView } from '../../proto/connections.ts';
 import { minute } from '../../proto/limits.ts';
+import { storable } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
 import { Notices } from '../database/notices.ts';
 import { Revisions } from '../persons/revisions.ts';
@@ -34,8 +35,6 @@ const INSERT_OPERATIONS = `
   insert into spec_operation (connection_id, edition, key, operation_id, summary, effect, base, operation)
   select $1, $2, r->>0, r->>1, r->>2, r->>3, r->>4, (r->>5)::json from jsonb_array_elements($3) as r
   on conflict do nothing`;
-
-const storable = (text?: string) => text?.replaceAll('\0', '').toWellFormed();
 
 function rowOf(operation: Operation): unknown[] {
   const { key, operationId, summary, effect, plan } = operation;
@@ -138,7 +137,7 @@ export class SpecReadings {
     await this.db.update(
       Spec,
       { connectionId, state: 'reading', ...(reading && { reading }) },
-      { state: 'failed', problem, readAt: new Date() },
+      { state: 'failed', problem: storable(problem), readAt: new Date() },
     );
     await this.notices.send(`spec:${connectionId}`);
   }

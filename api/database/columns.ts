@@ -16,6 +16,9 @@ export const nowColumn = () => p.datetime().defaultRaw('clock_timestamp()');
 /** JSON kept as it was written. `jsonb` would reorder its keys, and refuses an escaped NUL. */
 export const verbatimJson = <T>() => p.json<T>().columnType('json');
 
+/** A vendor's or a spec's words without what PostgreSQL refuses: a NUL, and half a surrogate pair. */
+export const storable = (text?: string | null) => text?.replaceAll('\0', '').toWellFormed();
+
 /** Text that the vault sealed. Rotating the key finds these columns by their comment. */
 export const sealedColumn = () => p.text().comment('sealed');
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { AdapterPayload } from 'oidc-provider';
+import { limits } from '../../proto/limits.ts';
 import { Database } from '../database/database.ts';
 import { Sweeps } from '../database/sweeps.ts';
 import { sha256 } from '../vault/cipher.ts';
@@ -9,6 +10,11 @@ import { OauthRecord } from './entities.ts';
 const hashOf = (kind: string, id: string) => sha256(`${kind}:${id}`);
 const after = (ms: number | null) => (ms === null ? null : new Date(Date.now() + ms));
 
+/** Anyone can register, from any number of addresses. */
+const DELETE_CROWD = `
+  delete from oauth_record where hash in (
+    select hash from oauth_record where kind = 'Client' and expires_at is not null order by expires_at desc offset ?)`;
+
 /** oidc-provider's records, stored so that neither the database nor its key gives away a code or a token. */
 @Injectable()
 export class OauthRecords {
@@ -17,7 +23,10 @@ export class OauthRecords {
     private readonly vault: Vault,
     sweeps: Sweeps,
   ) {
-    sweeps.add('oauth records', () => db.em.nativeDelete(OauthRecord, { expiresAt: { $lt: new Date() } }));
+    sweeps.add('oauth records', async () => {
+      await db.em.nativeDelete(OauthRecord, { expiresAt: { $lt: new Date() } });
+      await db.em.execute(DELETE_CROWD, [limits.oauth.unusedClients]);
+    });
   }
 
   async save(kind: string, id: string, { jti: _, ...payload }: AdapterPayload, keptMs: number | null): Promise<void> {

@@ -20,10 +20,10 @@ export class JobApproval {
     private readonly approvals: Approvals,
   ) {}
 
-  /** The job's connection, if its agent may still use it. */
+  /** The job's connection, if its agent may still build on it. */
   async connectionOf(job: Job): Promise<Connection> {
-    const connection = await this.connections.owned(job, job.connectionId);
-    if (job.agentId) requireInScope((await this.agents.owned(job, job.agentId)).scope, connection);
+    const connection = await this.inScope(job);
+    if (job.agentId) await this.approvals.requireBuild(job.agentId, connection);
     return connection;
   }
 
@@ -37,7 +37,7 @@ export class JobApproval {
       throw new Refusal('wrong_state', `The build approval is ${asked}. Call acquire again to ask anew.`);
     }
     const { name } = await this.agents.owned(job, agentId);
-    const connection = await this.connectionOf(job);
+    const connection = await this.inScope(job);
     const action = await this.approvals.checkBuild({ personId, agentId, name }, connection, goal, {
       type: 'acquire',
       id,
@@ -49,5 +49,11 @@ export class JobApproval {
       await this.records.record(id, { status: 'running', line: 'The person allowed building.' });
     }
     return !!action;
+  }
+
+  private async inScope(job: Job): Promise<Connection> {
+    const connection = await this.connections.owned(job, job.connectionId);
+    if (job.agentId) requireInScope((await this.agents.owned(job, job.agentId)).scope, connection);
+    return connection;
   }
 }

@@ -5,6 +5,7 @@ import { Refusal } from '../../proto/errors.ts';
 import type { JobReport, JobStatus } from '../../proto/jobs.ts';
 import { limits } from '../../proto/limits.ts';
 import { Agents } from '../agents/agents.ts';
+import { storable } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
 import { Notices } from '../database/notices.ts';
 import { Sweeps } from '../database/sweeps.ts';
@@ -58,7 +59,7 @@ export class JobRecords {
 
   /** Tells whether the job was in one of the statuses `from`. */
   async record(id: string, { line, report, ...changes }: Step, from = openStatuses): Promise<boolean> {
-    const progress = line === undefined ? undefined : raw('progress || ?::jsonb', [JSON.stringify([line])]);
+    const progress = line === undefined ? undefined : raw('progress || ?::jsonb', [JSON.stringify([storable(line)])]);
     const step = { ...changes, progress, report: report ?? (changes.status && {}), changedAt: new Date() };
     const moved = await this.db.update(Job, { id, status: from }, step);
     if (moved) await this.notices.send(`job:${id}`);

@@ -17,6 +17,7 @@ import type { AgentActor } from '../platform/actor.ts';
 import { environment, isLocalInstall } from '../platform/environment.ts';
 import { asRefusal } from '../platform/faults.ts';
 import { readJson, sendJson, sendRefusal } from '../platform/json.ts';
+import { calledOrigin } from '../web/host.ts';
 import { declaresApps, newAppsSession } from './apps.ts';
 import { hasCards } from './cards.ts';
 import { answerEarlier, earlier, protocolError } from './earlier.ts';
@@ -25,7 +26,10 @@ import { McpServers } from './server.ts';
 import { McpStreams } from './streams.ts';
 import { McpTools } from './tools.ts';
 
-const challenge = `Bearer resource_metadata="${environment.GRAFT_URL}/.well-known/oauth-protected-resource/mcp"`;
+function challenge({ headers }: IncomingMessage): string {
+  const metadata = `resource_metadata="${calledOrigin(headers)}/.well-known/oauth-protected-resource/mcp"`;
+  return `Bearer ${metadata}${headers.authorization ? ', error="invalid_token"' : ''}`;
+}
 
 function refuseOtherOrigins(origin: string | undefined): void {
   if (origin === undefined || origin === environment.GRAFT_URL) return;
@@ -58,7 +62,7 @@ export class McpDoor {
       await (call ? this.answer(actor, call, response) : this.handOver(actor, token, body, request, response));
     } catch (error) {
       const refusal = asRefusal(error);
-      if (errorStatus[refusal.code] === 401) response.setHeader('www-authenticate', challenge);
+      if (errorStatus[refusal.code] === 401) response.setHeader('www-authenticate', challenge(request));
       if (refusal.code !== 'invalid_input') return sendRefusal(response, refusal);
       sendJson(response, 400, protocolError(PARSE_ERROR, refusal.message));
     }

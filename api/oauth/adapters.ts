@@ -35,6 +35,16 @@ export function adapters(records: OauthRecords, grants: OauthGrants): AdapterFac
       upsert: (id, payload) => records.save('Client', id, payload, limits.oauth.unusedClientMs),
     },
 
+    ReplayDetection: {
+      ...stored('ReplayDetection'),
+      async upsert(id, payload, seconds = 0) {
+        if (seconds * second > limits.oauth.assertionMs) {
+          throw new errors.InvalidRequest('the client assertion expires too far ahead; give it a few minutes');
+        }
+        await records.save('ReplayDetection', id, payload, seconds * second);
+      },
+    },
+
     Grant: {
       ...forgetful,
       async find(id) {

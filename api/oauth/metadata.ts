@@ -1,4 +1,4 @@
-import type { ClientMetadata } from 'oidc-provider';
+import { type ClientMetadata, errors } from 'oidc-provider';
 import { limits } from '../../proto/limits.ts';
 
 const kept = /^(client_(id|secret)(_\w+)?|redirect_uris|token_endpoint_auth_\w+|jwks(_uri)?)$/;
@@ -6,6 +6,9 @@ const kept = /^(client_(id|secret)(_\w+)?|redirect_uris|token_endpoint_auth_\w+|
 /** Cuts a registration or a metadata document down to what Graft acts on, so that none is refused for the rest. */
 export function tidyMetadata(metadata: ClientMetadata): void {
   const { client_name: name, redirect_uris: redirects } = metadata;
+  // Otherwise anyone could have Graft send a GET to a plain http host that the admin allowed for its persons.
+  if (metadata.jwks_uri && !/^https:/i.test(metadata.jwks_uri))
+    throw new errors.InvalidClientMetadata('jwks_uri must be https');
   for (const field of Object.keys(metadata)) if (!kept.test(field)) delete metadata[field];
   const printable = typeof name === 'string' ? name.replace(/\s+/g, ' ').replace(/\p{C}/gu, '').trim() : '';
   const allHttps = Array.isArray(redirects) && redirects.every((uri) => /^https:/i.test(uri));

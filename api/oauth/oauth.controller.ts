@@ -16,19 +16,19 @@ import { environment, graftUrl } from '../platform/environment.ts';
 import { notFound } from '../platform/input.ts';
 import { sendJson } from '../platform/json.ts';
 import { Vault } from '../vault/vault.ts';
-import { mcpUrl, permissionsIn, tidyAuthorization } from './parameters.ts';
+import { calledOrigin } from '../web/host.ts';
+import { permissionsIn, tidyAuthorization } from './parameters.ts';
 import { problemText } from './problems.ts';
 
 /** Some clients try only the plain path, and some only the one that ends as the MCP URL does. */
 const wellKnown = (...names: string[]) => names.flatMap((name) => [`.well-known/${name}`, `.well-known/${name}/mcp`]);
 
-const resourceMetadata = JSON.stringify({
-  resource: mcpUrl,
+const resourceMetadata = {
   resource_name: 'Graft',
   authorization_servers: [environment.GRAFT_URL],
   scopes_supported: permissions,
   bearer_methods_supported: ['header'],
-});
+};
 
 /** The OAuth door. oidc-provider is loaded by its first request, so that a Graft with static tokens does without. */
 @Controller()
@@ -46,8 +46,9 @@ export class OauthController {
   ) {}
 
   @Get(wellKnown('oauth-protected-resource'))
-  describeResource(@Res() response: Response): void {
-    sendJson(response, 200, resourceMetadata);
+  describeResource(@Req() { headers }: Request, @Res() response: Response): void {
+    // A client refuses a resource that is not the address that it was given (RFC 9728, 3.3).
+    sendJson(response, 200, JSON.stringify({ resource: `${calledOrigin(headers)}/mcp`, ...resourceMetadata }));
   }
 
   @Get(wellKnown('oauth-authorization-server', 'openid-configuration'))

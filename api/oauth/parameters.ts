@@ -1,12 +1,17 @@
 import { type Permission, permissions } from '../../proto/capability.ts';
-import { environment } from '../platform/environment.ts';
+import { isLocalhost } from '../../proto/environment.ts';
+import { environment, graftUrl, isLocalInstall } from '../platform/environment.ts';
 
 /** The one audience of Graft's tokens. */
 export const mcpUrl = `${environment.GRAFT_URL}/mcp`;
 
-/** Clients spell the MCP URL with a trailing slash or a query, or give the origin. Any other stays, to be refused. */
+/**
+ * Clients spell the MCP URL with a trailing slash, a query or another name of localhost, or give the origin.
+ * Any other stays, to be refused.
+ */
 function canonical(resource: string): string {
   const url = URL.parse(resource);
+  if (url && isLocalInstall && isLocalhost(url.hostname)) url.hostname = graftUrl.hostname;
   return url?.origin === environment.GRAFT_URL && /^(\/mcp)?\/*$/.test(url.pathname) ? mcpUrl : resource;
 }
 

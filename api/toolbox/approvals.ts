@@ -94,6 +94,12 @@ export class Approvals {
     );
   }
 
+  /** For a job that is past its asking. */
+  async requireBuild(agentId: string, { id: connectionId, vendor }: Connection): Promise<void> {
+    if (await this.db.em.count(Approval, { agentId, connectionId, subject: BUILD, choice: 'allow' })) return;
+    throw new Refusal('denied', `The person withdrew the build approval on ${vendor}. Call acquire to ask anew.`);
+  }
+
   /** Going ahead spends a `once`, so the caller sends the request then, and one time only. */
   checkWrite(agent: Asker, connection: Connection, write: Write): Promise<Action | undefined> {
     const { identity, tool, request, onceOnly } = write;

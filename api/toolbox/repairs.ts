@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Operation } from '../../core/specs/operation.ts';
 import { isRefusal, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
+import { storable } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
 import { Outbox } from '../temporal/outbox.ts';
 import { type DrivenRow, Workflows } from '../temporal/workflows.ts';
@@ -78,12 +79,12 @@ export class Repairs {
     outcome: { changes?: string[]; problem?: string },
   ): Promise<void> {
     const { toolId, failedAt, checkedAt, idleChecks } = repair;
-    const { changes, problem = null } = outcome;
+    const { changes } = outcome;
     const recent = Date.now() - Number(checkedAt ?? 0) < 2 * limits.repairs.longestGapMs;
     const checked = {
       checkedAt: new Date(),
       checkedVersion,
-      problem,
+      problem: storable(outcome.problem) ?? null,
       idleChecks: recent && !changes ? idleChecks + 1 : 0,
     };
     await this.db.update(

@@ -18,6 +18,10 @@ function isOurs(host: string | string[] | undefined): boolean {
   return !!url && (isLocalInstall ? isLocalhost(url.hostname) : url.host === graftUrl.host);
 }
 
+/** Graft's address as the caller of an admitted request spells it: localhost has several names. */
+export const calledOrigin = ({ host }: IncomingHttpHeaders): string =>
+  (isLocalInstall && URL.parse(`${graftUrl.protocol}//${host}`)?.origin) || environment.GRAFT_URL;
+
 /** Refuses a request that was meant for another name, or that a tunnel brought to a localhost install. */
 export function hostRefusal(headers: IncomingHttpHeaders): Refusal | undefined {
   const forwarded = isLocalInstall && graftUrl.protocol === 'http:' && forwarding.some((name) => headers[name]);

@@ -4,6 +4,7 @@ import { limits } from '../../proto/limits.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { Outgoing, Reply } from '../egress/exchange.ts';
 import { isOwnHost } from './address.ts';
+import { classify } from './classify.ts';
 import { Mask } from './mask.ts';
 import { inUtf8 } from './reply.ts';
 import type { Credential, VendorAccess, VendorRequest } from './request.ts';
@@ -68,6 +69,8 @@ function withParameter(url: URL, name: string, value?: string): URL {
   return new URL(`${url.origin}${url.pathname}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`);
 }
 
+const acts = (url: URL) => classify({ method: 'GET', url, headers: {} }).effect !== 'read';
+
 /** A connection's line to its vendor: the one place where a secret joins a request, and leaves a reply. */
 export class Vendor {
   readonly #egress: Pick<Egress, 'send'>;
@@ -105,7 +108,7 @@ export class Vendor {
     this.requireOwn(request.url);
     const outgoing = options ? { ...request, ...options } : request;
     try {
-      const reply = effect === 'read' ? await this.#follow(outgoing) : await this.#write(outgoing);
+      const reply = effect === 'read' ? await this.#follow(outgoing, true) : await this.#write(outgoing);
       return masked(reply, this.#mask);
     } catch (error) {
       throw this.#maskedError(error);
@@ -115,7 +118,7 @@ export class Vendor {
   /** Reads a spec or a page of docs from any host that the guard admits. Only the connection's hosts get the secret. */
   readonly read = async (request: Outgoing, what: 'spec' | 'docs' = 'spec'): Promise<Document> => {
     try {
-      const reply = await this.#follow(request);
+      const reply = await this.#follow(request, false);
       const mask = new Mask(secretsOf(this.#access).filter((secret) => what === 'docs' || !ORDINARY.test(secret)));
       return { ...masked(reply, mask), url: reply.url };
     } catch (error) {
@@ -123,9 +126,10 @@ export class Vendor {
     }
   };
 
-  #leave(request: Outgoing): Promise<Reply> {
+  /** An address that was not `judged` may be a stranger's choice, so it gets no secret if it would write. */
+  #leave(request: Outgoing, judged: boolean): Promise<Reply> {
     const { credential } = this.#access;
-    const owned = this.owns(request.url);
+    const owned = this.owns(request.url) && (judged || !acts(request.url));
     const headers: Record<string, string> = {
       ...USUAL_HEADERS,
       ...request.headers,
@@ -145,7 +149,7 @@ export class Vendor {
   async #write(request: Outgoing): Promise<Reply> {
     request.signal?.throwIfAborted();
     try {
-      return await this.#leave(request);
+      return await this.#leave(request, true);
     } catch (error) {
       if (isRefusal(error, 'address_refused') || (isRefusal(error) && error.details.unsent)) throw error;
       const cause = messageOf(error).replace(/\. [^.]*\.$/, '');
@@ -154,22 +158,23 @@ export class Vendor {
     }
   }
 
-  async #follow(first: Outgoing): Promise<Document> {
-    let request = first;
+  async #follow(first: Outgoing, firstJudged: boolean): Promise<Document> {
+    let [request, judged] = [first, firstJudged];
     for (let hops = 0; hops <= limits.egress.redirects; hops++) {
       let reply: Reply;
       try {
-        reply = await this.#leave(request);
+        reply = await this.#leave(request, judged);
       } catch (error) {
         // A kept connection that the vendor had just closed. A read is safe to send again.
         if (!isRefusal(error, 'unreachable') || error.details.unsent) throw error;
-        reply = await this.#leave(request);
+        reply = await this.#leave(request, judged);
       }
       const { status, headers, body } = reply;
       const target =
         REDIRECTS.includes(status) && headers.location && URL.parse(`${headers.location}`, request.url.href);
       if (!target) return { status, headers, body, url: request.url };
       request = this.#redirected(request, status, target);
+      judged &&= this.owns(request.url);
     }
     throw new Refusal('vendor_error', `${first.url.host} keeps redirecting. Check the connection's base URL.`);
   }

@@ -1,6 +1,8 @@
 import { describe, expect, inject, test } from 'vitest';
+import { withVendor } from '../support/connected.ts';
 import { sql, triggerSchedule, withTemporal } from '../support/graft.ts';
 import { acquired, withNotes } from '../support/notes-vendor.ts';
+import { openapi, replies } from '../support/vendor.ts';
 
 const graft = inject('graft');
 
@@ -34,6 +36,15 @@ describe('acquiring', () => {
       message: expect.stringContaining('Out of order'),
     });
     expect((await agent.call('find_tool')).tools).toEqual([]);
+  });
+
+  test("a vendor's failure is reported even if it holds a NUL and half a character", async () => {
+    const routes = {
+      '/items': replies(400, { message: 'Bad \0 byte \ud83d here' }),
+      '/openapi.json': () => openapi({ '/items': { get: {} } }),
+    };
+    const { acquire } = await withVendor(graft, routes);
+    await expect(acquire('GET /items')).rejects.toThrow(/byte.*here.*proof_failed/);
   });
 
   test('an unclear goal and an example that does not fit each ask the agent', async () => {
@@ -95,6 +106,19 @@ describe('the build approval', () => {
     const [approval] = (await person.call(`GET /agents/${agent.id}/approvals`)).items;
     await person.call(`DELETE /approvals/${approval.id}`);
     expect((await agent.call('acquire', { connectionId, goal: 'list the notes' })).status).toBe('awaiting_approval');
+  });
+
+  test('once it is withdrawn, a job that is still open runs no more code', async () => {
+    const { person, agent, acquire, vendor } = await withNotes(graft);
+    const { jobId } = await acquire({ goal: 'titles', module: 'export default (' });
+    const [approval] = (await person.call(`GET /agents/${agent.id}/approvals`)).items;
+    await person.call(`DELETE /approvals/${approval.id}`);
+    const module = `export default async () => (await fetch('/notes')).json()`;
+    expect(await agent.call('acquire_continue', { jobId, module })).toMatchObject({
+      status: 'failed',
+      error: 'denied',
+    });
+    expect(vendor.received).toEqual([]);
   });
 
   test('an expired action takes no answer, and fails its job', async () => {

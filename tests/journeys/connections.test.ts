@@ -31,6 +31,7 @@ describe('secrets', () => {
     await agent.call('notes__list_notes');
     const { actionId } = await agent.call('request_credential', { connectionId });
     await expect(person.answer(actionId)).rejects.toThrow(/Enter the secret/);
+    await expect(person.answer(actionId, 'allow', { secret: 'key\u200b' })).rejects.toThrow(/Character 4 cannot/);
     await person.answer(actionId, 'allow', { secret: ' a-new-secret\r\n' });
     await agent.call('notes__list_notes');
     expect(vendor.received.at(-1).headers.authorization).toBe('Bearer a-new-secret');

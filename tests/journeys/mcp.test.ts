@@ -90,7 +90,7 @@ test('revoking closes an open stream, and the next call is told why', async () =
   expect([status, body.error, headers.get('www-authenticate')]).toEqual([
     401,
     'revoked',
-    expect.stringContaining('Bearer'),
+    expect.stringMatching(/^Bearer .*error="invalid_token"/),
   ]);
 });
 

@@ -86,11 +86,11 @@ test('a client that is known by its metadata document proves itself with its key
     ...{ client_id, client_name: 'By document', redirect_uris: [LOOPBACK_REDIRECT], scope: 'unheard-of' },
     ...{ token_endpoint_auth_method: 'private_key_jwt', jwks_uri: `https://${documentsHost}/keys.json` },
   };
-  const signed = async (key = privateKey) => ({
+  const signed = async (key = privateKey, lasting = '1m') => ({
     client_assertion_type: 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer',
     client_assertion: await new SignJWT({ iss: client_id, sub: client_id, aud: graft.url, jti: randomUUID() })
       .setProtectedHeader({ alg: 'RS256' })
-      .setExpirationTime('1m')
+      .setExpirationTime(lasting)
       .sign(key),
   });
   const client = clientAt(graft, documents['/client.json']);
@@ -99,6 +99,8 @@ test('a client that is known by its metadata document proves itself with its key
   for (const proof of [{}, once, await signed((await generateKeyPair('RS256')).privateKey)]) {
     expect(await client.renew(refresh_token, proof)).toMatchObject({ body: { error: 'invalid_client' } });
   }
+  const lasting = await client.renew(refresh_token, await signed(privateKey, '1y'));
+  expect(lasting.body.error_description).toContain('too far ahead');
   expect(await client.renew(refresh_token, await signed())).toMatchObject({ status: 200 });
 });
 

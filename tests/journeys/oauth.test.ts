@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { limits } from '../../proto/limits.ts';
 import { agentWith, newPerson } from '../support/callers.ts';
 import { sql, triggerSchedule } from '../support/graft.ts';
 import {
@@ -10,6 +11,7 @@ import {
   oauthAgent,
   register,
 } from '../support/oauth.ts';
+import { officialClient } from '../support/oauth-clients.ts';
 
 const graft = inject('graft');
 const refused = { status: 400, body: { error: 'invalid_grant' } };
@@ -92,6 +94,16 @@ describe('what real clients do', () => {
     expect(await statusOf((await client.renew(tokens.refresh_token, named)).body.access_token)).toBe('accepted');
   });
 
+  test.each(['1.x', '2.x'])('SDK %s connects when it was given 127.0.0.1 in place of localhost', async (version) => {
+    const { held, connected } = await officialClient(
+      version,
+      `http://127.0.0.1:${new URL(graft.url).port}/mcp`,
+      'By number',
+    );
+    await fetch(await consentTo(graft, person, held.signInAt));
+    expect((await (await connected()).listTools()).tools.map(({ name }) => name)).toContain('find_tool');
+  });
+
   const age = (agent, seconds) =>
     sql(graft, "update oauth_grant set rotated_at = rotated_at - $2 * interval '1 s' where agent_id = $1", [
       agent.id,
@@ -158,6 +170,18 @@ describe('what is refused', () => {
     expect(await statusOf(body.access_token)).toBe('accepted');
     expect(await client.trade(code)).toMatchObject(refused);
     expect(await statusOf(body.access_token)).toBe('refused');
+  });
+
+  test('a key set on plain http', async () => {
+    const metadata = {
+      redirect_uris: [LOOPBACK_REDIRECT],
+      token_endpoint_auth_method: 'private_key_jwt',
+      jwks_uri: `${graft.url}/keys`,
+    };
+    expect(await register(graft, metadata)).toMatchObject({
+      status: 400,
+      body: { error_description: 'jwks_uri must be https' },
+    });
   });
 
   test('a link to a request that began in another browser', async () => {
@@ -231,7 +255,7 @@ describe('consent', () => {
   });
 });
 
-test('the database holds no token, and the sweep takes a registration only if nobody consented to it', async () => {
+test('the database holds no token, and the sweep takes only registrations that nobody consented to, old or too many', async () => {
   const [agent, unused] = await Promise.all([oauthAgent(graft, person), newClient(graft)]);
   const [{ dump }] = await sql(
     graft,
@@ -246,7 +270,19 @@ test('the database holds no token, and the sweep takes a registration only if no
       where hash in (select encode(sha256(('Client:' || id)::bytea), 'hex') from unnest($1::text[]) as id)`,
     [[agent.oauth.id, unused.id]],
   );
+  await sql(
+    graft,
+    `insert into oauth_record (hash, kind, payload, expires_at)
+      select 'crowd ' || n, 'Client', payload, now() + interval '1 day'
+      from generate_series(1, $1) as n, (select payload from oauth_record where kind = 'Client' limit 1) as one`,
+    [limits.oauth.unusedClients + 1],
+  );
+  const newest = await newClient(graft);
   await triggerSchedule(graft, 'sweep');
+  const crowd = async () => (await sql(graft, "select from oauth_record where hash like 'crowd %'")).length;
+  await expect.poll(crowd).toBeLessThan(limits.oauth.unusedClients);
+  await sql(graft, "delete from oauth_record where hash like 'crowd %'");
+  expect(await newest.renew('any')).toMatchObject(refused);
   await expect.poll(async () => (await unused.renew('any')).body.error).toBe('invalid_client');
   await expect.poll(() => sql(graft, 'select from oauth_grant where agent_id = $1', [agent.id])).toEqual([]);
   expect(await statusOf((await agent.oauth.connect(person)).access_token)).toBe('accepted');

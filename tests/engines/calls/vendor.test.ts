@@ -1,10 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { readReply } from '../../../core/calls/reply.ts';
-import { replies } from '../../support/vendor.ts';
+import { openapi, replies } from '../../support/vendor.ts';
 import { startRig } from '../specs/rig.ts';
 
-const { server, elsewhere, line } = await startRig(({ url, headers }) => ({ url, headers }));
+const { server, elsewhere, line, toolsOf } = await startRig(({ url, headers }) => ({ url, headers }));
 const secret = 'sk/0123+4567"89=é';
 const request = (path, method = 'GET') => ({ method, url: new URL(path, server.url), headers: {} });
 
@@ -48,6 +48,26 @@ test('a read follows redirects, and the secret stays on its own hosts', async ()
   const smuggled = replies(302, '', { location: `${elsewhere.url}/?other=${encodeURIComponent(secret)}` });
   await expect(answerTo(smuggled, 'GET', access)).rejects.toThrow('would take the secret');
   await expect(answerTo(replies(302, '', { location: '/x' }))).rejects.toThrow('keeps redirecting');
+});
+
+test("neither a spec's reference nor another host's redirect gets the secret for a GET that writes", async () => {
+  const access = { credential: { scheme: 'bearer', secret } };
+  const signed = (path) =>
+    server.received
+      .splice(0)
+      .filter((got) => got.path === path)
+      .map(({ headers }) => !!headers.authorization);
+  const paths = { '/a': { get: {} }, '/b': { $ref: `${server.url}/chat.delete?id=1` } };
+  await toolsOf(openapi(paths), access);
+  expect(signed('/chat.delete')).toEqual([false]);
+  for (const [path, withSecret] of [
+    ['/sendMessage', false],
+    ['/messages', true],
+  ]) {
+    elsewhere.routes['/back'] = replies(302, '', { location: server.url + path });
+    await answerTo(replies(302, '', { location: `${elsewhere.url}/back` }), 'GET', access);
+    expect(signed(path)).toEqual([withSecret]);
+  }
 });
 
 test('a write is sent once: not after a redirect, and not after a lost reply', async () => {
