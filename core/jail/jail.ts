@@ -6,7 +6,7 @@ import type { Ending } from './bubblewrap.ts';
 import { Cell, removeJailed } from './cell.ts';
 import { detectInstall } from './detect.ts';
 import { filesIn, readWithin, textOf } from './files.ts';
-import { lockCommand, withOwnRegistry } from './locks.ts';
+import { lockCommand, namesOperatorsIndex, withOwnRegistry } from './locks.ts';
 import { registriesOf } from './registries.ts';
 import { changedTracked, noBubblewrap, setbackOf } from './setbacks.ts';
 import { type Has, quote } from './shell.ts';
@@ -86,13 +86,19 @@ export class Jail {
     const command = await lockCommand(path, filesIn(join(dir, dirname(path))));
     if (!command) throw new Refusal('invalid_input', `Graft cannot regenerate ${path}. Resolve it as a conflict.`);
     const original = await textOf(filesIn(dir), path);
-    const mirror = (await this.#registries(command)).env.COREPACK_NPM_REGISTRY;
+    const { env } = await this.#registries(command);
     return this.#visit(request, async (steps) => {
       const setback = await steps.install(`cd ${quote(`./${dirname(path)}`)} && ${command}`);
       if (setback) return setback;
       const content = await readWithin(dir, path);
-      if (content) return { verdict: 'regenerated' as const, content: withOwnRegistry(content, original, mirror) };
-      const message = `Regenerating left no ${path} that Graft can read. Resolve it as a conflict.`;
+      if (content && !namesOperatorsIndex(content, original, env)) {
+        return {
+          verdict: 'regenerated' as const,
+          content: withOwnRegistry(content, original, env.COREPACK_NPM_REGISTRY),
+        };
+      }
+      const fault = content ? `would tie ${path} to this Graft's package index` : `left no ${path} that Graft can read`;
+      const message = `Regenerating ${fault}. Resolve it as a conflict.`;
       return { verdict: 'install_failed' as const, failing: '', message };
     });
   }

@@ -45,3 +45,10 @@ export function withOwnRegistry(regenerated: Buffer, original: string, mirror?: 
   if (!mirror || !usual || registries.has(mirror)) return regenerated;
   return Buffer.from(regenerated.toString().replace(TARBALL, (registry) => (registry === mirror ? usual : registry)));
 }
+
+/** uv writes the operator's index into every entry, beside file addresses that cannot be turned back into the project's. */
+export function namesOperatorsIndex(regenerated: Buffer, original: string, settings: Record<string, string>): boolean {
+  return Object.entries(settings)
+    .flatMap(([name, value]) => (name.startsWith('UV_') && value.match(/https?:\/\/[^/\s]+/g)) || [])
+    .some((origin) => regenerated.includes(origin) && !original.includes(origin));
+}

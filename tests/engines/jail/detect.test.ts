@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { detectInstall, detectTests } from '../../../core/jail/detect.ts';
-import { isLockFile } from '../../../core/jail/locks.ts';
+import { isLockFile, namesOperatorsIndex } from '../../../core/jail/locks.ts';
 import { failingPart } from '../../../core/jail/log.ts';
 
 type Tree = Record<string, string | object>;
@@ -123,3 +123,12 @@ test.each(['  1 failing', '=== FAILURES ===', 'not ok 7 - adds', '--- FAIL: Test
     expect(part.split('\n').length).toBeLessThan(100);
   },
 );
+
+test("a regenerated uv.lock may name the operator's index only if the project's did", () => {
+  const lock = (origin) => `source = { registry = "${origin}/simple" }`;
+  const [usual, mirrored] = [lock('https://index.example'), lock('https://mirror.example')];
+  const settings = { UV_INDEX: 'ours=https://mirror.example/simple' };
+  expect(namesOperatorsIndex(Buffer.from(mirrored), usual, settings)).toBe(true);
+  expect(namesOperatorsIndex(Buffer.from(mirrored), mirrored, settings)).toBe(false);
+  expect(namesOperatorsIndex(Buffer.from(usual), usual, settings)).toBe(false);
+});
