@@ -50,7 +50,9 @@ export async function openProxy(egress: Egress, socketPath?: string): Promise<Eg
   };
 
   const remember = (error: unknown): Refusal => {
-    const refusal = isRefusal(error) ? error : new Refusal('unreachable', `${messageOf(error)}. Try again later.`);
+    const refusal = isRefusal(error)
+      ? error
+      : new Refusal('unreachable', `The connection to the host broke (${messageOf(error)}). Try again later.`);
     if (remembered?.code !== 'address_refused') remembered = refusal;
     return refusal;
   };
