@@ -20,11 +20,16 @@ const allOn = (hosts: readonly string[], origins: string[]) =>
 /** One address elsewhere would let someone other than the chat host hold the client's tokens. */
 export const isTrusted = (origins: string[]): boolean => allOn(environment.GRAFT_CHAT_HOSTS, origins);
 
+const isWeb = ({ protocol }: URL) => protocol === 'https:' || protocol === 'http:';
+
+export function placeOf(redirect: URL, origins = [originOf(redirect.href)]): ClientView['place'] {
+  return isTrusted(origins) ? 'chat' : !isWeb(redirect) || isLocalhost(redirect.hostname) ? 'computer' : 'site';
+}
+
 export function clientViewOf(givenName: string | undefined, origins: string[], redirect: string): ClientView {
-  const { protocol, host, hostname } = new URL(redirect);
-  const web = protocol === 'https:' || protocol === 'http:';
-  const returnsTo = web ? host : originOf(redirect);
-  const place = isTrusted(origins) ? 'chat' : !web || isLocalhost(hostname) ? 'computer' : 'site';
+  const url = new URL(redirect);
+  const returnsTo = isWeb(url) ? url.host : originOf(redirect);
+  const place = placeOf(url, origins);
   const name = givenName ?? returnsTo.slice(0, limits.oauth.nameLength);
   const letters = name.normalize('NFKD').replace(/[^a-z]/gi, '');
   const claimed = products.find(({ named, hosts }) => named.test(letters) && !allOn(hosts, [originOf(redirect)]));

@@ -5,6 +5,7 @@ import { permissions } from '../../proto/capability.ts';
 import { day, limits, second } from '../../proto/limits.ts';
 import { newToken } from '../agents/tokens.ts';
 import { interactionPath } from '../grants/authorizations.ts';
+import { placeOf } from '../grants/clients.ts';
 import type { OauthGrants } from '../grants/grants.ts';
 import type { OauthRecords } from '../grants/records.ts';
 import type { Settings } from '../persons/settings.ts';
@@ -103,6 +104,20 @@ function tidyTokenRequests({ OIDCContext }: Provider): void {
   });
 }
 
+/** Anyone can register a site, so sending it a bad request's error, unasked, would be an open redirect (RFC 9700, 4.11.2). */
+function keepErrorsFromSites(provider: Provider): void {
+  provider.use(async (ctx, next) => {
+    await next();
+    const target = ctx.oidc?.route === 'authorization' && URL.parse(ctx.response.get('location') ?? '');
+    if (!target || target.origin === environment.GRAFT_URL || placeOf(target) !== 'site') return;
+    const told = new URLSearchParams(target.hash.slice(1) || target.search);
+    ctx.remove('location');
+    ctx.status = 400;
+    ctx.type = 'text';
+    ctx.body = problemText(told.get('error') ?? 'invalid_request', told.get('error_description') ?? undefined);
+  });
+}
+
 export function createProvider(records: OauthRecords, grants: OauthGrants, vault: Vault, settings: Settings): Provider {
   const provider = new Provider(environment.GRAFT_URL, {
     ...protocol,
@@ -121,6 +136,7 @@ export function createProvider(records: OauthRecords, grants: OauthGrants, vault
   provider.proxy = true;
   shapeTokens(provider, vault.keyFor('refresh tokens'));
   tidyTokenRequests(provider);
+  keepErrorsFromSites(provider);
   provider.use(async (ctx, next) => {
     await next();
     if (ctx.oidc?.route !== 'discovery' || ctx.method !== 'GET') return;

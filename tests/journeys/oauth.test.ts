@@ -157,6 +157,19 @@ describe('what is refused', () => {
     expect(url.href).toContain(`error=${error}`);
   });
 
+  test.each([{ response_type: 'token' }, { prompt: 'none' }])(
+    '%j, without sending the browser to a site that anyone could register',
+    async (asking) => {
+      const client = await newClient(graft, { redirect_uris: ['https://site.example/back'] });
+      const visit = browserOf(graft);
+      expect(await visit(client.authorizationUrl(asking))).toMatchObject({
+        status: 400,
+        text: expect.stringContaining('cannot connect'),
+      });
+      expect((await visit(client.authorizationUrl())).url.pathname).toBe('/sign-in');
+    },
+  );
+
   test("a code with another verifier or from another client; and a code's second use, which ends the grant", async () => {
     const [client, other] = await Promise.all([newClient(graft), newClient(graft)]);
     const code = await codeFor(client);
