@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type Base, Copy, Sync } from '../../api/copies/entities.ts';
 import { Remotes } from '../../api/copies/remotes.ts';
-import { sameRepo } from '../../api/copies/tracking.ts';
 import { Database } from '../../api/database/database.ts';
+import { sameRepo } from '../../core/git/address.ts';
 import { upstreamFromManifest } from '../../core/git/manifest.ts';
 import { detectBase, movedTag, patternOf, pickRelease } from '../../core/git/releases.ts';
 import { short } from '../../core/git/repository.ts';

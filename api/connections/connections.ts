@@ -161,7 +161,11 @@ export class Connections {
   private async view(connection: Connection, spec?: Spec): Promise<ConnectionView> {
     const { id, vendor, settings, secret, createdAt } = connection;
     return {
-      ...{ id, vendor, ...settings, hosts: hostsOf(settings), hasSecret: !!secret },
+      id,
+      vendor,
+      ...settings,
+      hosts: hostsOf(settings),
+      hasSecret: !!secret,
       needsConsent: await this.grants.needsConsent(connection),
       spec: viewSpec(spec ?? (await this.readings.of(id))),
       createdAt: createdAt.toISOString(),

@@ -12,6 +12,7 @@ import { readSpec, reclassifyOperation, searchOperations, testConnection } from 
 import { isRefusal, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { cached } from '../database/cached.ts';
+import { literally } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
 import { Revisions } from '../persons/revisions.ts';
 import type { PersonActor } from '../platform/actor.ts';
@@ -82,7 +83,7 @@ export class Operations {
   ): Promise<Routes | undefined> {
     if (!key.includes('{')) return undefined;
     const { edition } = await this.readings.of(connectionId);
-    const like = key.replace(/[\\%_]/g, '\\$&').replace(/\{[^{}]*\}/g, '%');
+    const like = literally(key).replace(/\{[^{}]*\}/g, '%');
     const where = { connectionId, edition, key: { $ilike: like, $ne: key } };
     const alike = await this.db.em.find(SpecOperation, where, { fields: ['effect', 'base'] });
     const rivals = alike.filter((other) => segmentsOf(other.key).length === segmentsOf(key).length);

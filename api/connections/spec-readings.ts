@@ -19,8 +19,11 @@ import { Connection, Spec, SpecOperation } from './entities.ts';
 import { Vendors } from './vendors.ts';
 
 export const viewSpec = ({ state, url, title, operations, problem }: Spec): ConnectionView['spec'] => ({
-  ...{ state, operations },
-  ...{ url: url ?? null, title: title ?? null, problem: problem ?? null },
+  state,
+  operations,
+  url: url ?? null,
+  title: title ?? null,
+  problem: problem ?? null,
 });
 
 const driven = (id: string, personId: string): DrivenRow => ({

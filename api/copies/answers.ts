@@ -17,7 +17,7 @@ import { Database } from '../database/database.ts';
 import { Serves } from '../platform/capabilities.ts';
 import { invalidField, notFound } from '../platform/input.ts';
 import { contentsOf } from './conflict-view.ts';
-import { agentOf, type Caller } from './copies.ts';
+import { agentOf, type Caller, refusePaused } from './copies.ts';
 import { answerDropCondition } from './drop-conditions.ts';
 import { Copy, type Decider, Stop } from './entities.ts';
 import { Standings } from './standings.ts';
@@ -129,7 +129,7 @@ export class Answers {
 
   /** The first answer wins, but one that a sync stayed with may be replaced. */
   private async refuseClosed(stop: Stop, copy: Copy): Promise<void> {
-    if (copy.paused) throw new Refusal('wrong_state', 'The copy is paused. The person can resume it under Copies.');
+    refusePaused(copy);
     if (stop.state === 'open') return;
     if (stop.state !== 'decided') {
       const why = 'the file, the change or the release has since changed, or its sync was cancelled';

@@ -25,6 +25,10 @@ export type CopySettings = Omit<Input<typeof updateCopy>, 'id'>;
 
 export const agentOf = (caller: Caller) => (caller.kind === 'agent' ? { id: caller.agentId, name: caller.name } : null);
 
+export function refusePaused(copy: Copy): void {
+  if (copy.paused) throw new Refusal('wrong_state', 'The copy is paused. The person can resume it under Copies.');
+}
+
 /** Undefined leaves a setting alone, and an empty text clears it. */
 const setting = (typed: string | undefined, check = (text: string) => text) =>
   typed ? check(typed) : typed === '' ? null : undefined;
@@ -46,7 +50,7 @@ export class Copies {
   syncNow(caller: Caller, { copyId }: Input<typeof syncNow>) {
     return this.syncs.locked(caller, async () => {
       const copy = await this.standings.find(caller, copyId);
-      if (copy.paused) throw new Refusal('wrong_state', 'The copy is paused. The person can resume it under Copies.');
+      refusePaused(copy);
       const open = await this.syncs.open(copyId);
       if (open?.state === 'waiting') await this.syncs.revise(copy, 'Looking again, as asked.');
       // A running sync may have picked its release before the one that the caller means came out.

@@ -1,6 +1,6 @@
 import type { EntityData } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
-import { parseRepo } from '../../core/git/address.ts';
+import { parseRepo, sameRepo } from '../../core/git/address.ts';
 import { holdMs, type Input } from '../../proto/capability.ts';
 import { createCopy, personSettings, type Tracked, trackChange } from '../../proto/copies.ts';
 import { isRefusal, Refusal } from '../../proto/errors.ts';
@@ -20,8 +20,6 @@ import { Syncs } from './syncs.ts';
 
 type Request = Input<typeof createCopy>;
 type Place = Pick<Copy, 'personId' | 'repo' | 'repoKey' | 'name' | 'branch'>;
-
-export const sameRepo = (one: string, other: string): boolean => parseRepo(one).key === parseRepo(other).key;
 
 /** To a caller, `unauthenticated` would mean that its own token is bad, and not the git host's. */
 const forCaller = (error: unknown) =>

@@ -36,5 +36,8 @@ export const onePage = (page: number) => ({
   offset: (page - 1) * limits.request.pageSize,
 });
 
+/** Text as a LIKE pattern that matches it alone. */
+export const literally = (text: string): string => text.replace(/[\\%_]/g, '\\$&');
+
 /** Matches a column that has this text in it, in any case. */
-export const containing = (text: string) => ({ $ilike: `%${text.replace(/[\\%_]/g, '\\$&')}%` });
+export const containing = (text: string) => ({ $ilike: `%${literally(text)}%` });

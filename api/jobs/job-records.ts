@@ -16,7 +16,10 @@ import { Job } from './entities.ts';
 export const openStatuses: JobStatus[] = ['awaiting_approval', 'running', 'needs_input'];
 
 export const driven = ({ id, personId, agentId }: Pick<Job, 'id' | 'personId' | 'agentId'>): DrivenRow => ({
-  ...{ type: 'acquire', id, personId, agentId },
+  type: 'acquire',
+  id,
+  personId,
+  agentId,
   summary: 'Acquiring a tool',
 });
 

@@ -9,8 +9,13 @@ const nothing = async () => undefined;
 
 /** Stores nothing. Ending a grant removes all that is the grant's, so no kind needs `revokeByGrantId`. */
 const forgetful: Adapter = {
-  ...{ upsert: nothing, find: nothing, consume: nothing, destroy: nothing },
-  ...{ findByUid: nothing, findByUserCode: nothing, revokeByGrantId: nothing },
+  upsert: nothing,
+  find: nothing,
+  consume: nothing,
+  destroy: nothing,
+  findByUid: nothing,
+  findByUserCode: nothing,
+  revokeByGrantId: nothing,
 };
 
 /** Where each of oidc-provider's models is kept. */

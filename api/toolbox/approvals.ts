@@ -140,7 +140,10 @@ export class Approvals {
     const connections = await this.connections.byId(person.personId);
     return {
       items: approvals.map(({ id, connectionId, subject, tool, choice, createdAt }) => ({
-        ...{ id, subject, choice, tool: tool ?? null },
+        id,
+        subject,
+        choice,
+        tool: tool ?? null,
         vendor: connections.get(connectionId)?.vendor ?? '',
         createdAt: createdAt.toISOString(),
       })),

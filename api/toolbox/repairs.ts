@@ -23,7 +23,9 @@ export type Herald = (agentId: string) => Promise<Repaired | undefined>;
 const MISFITS: unknown[] = [301, 308, 400, 404, 405, 406, 410, 415, 422, 501];
 
 const driven = ({ toolId, personId }: Pick<Repair, 'toolId' | 'personId'>): DrivenRow => ({
-  ...{ type: 'repair', id: toolId, personId },
+  type: 'repair',
+  id: toolId,
+  personId,
   summary: "Checking a tool against its vendor's spec",
 });
 

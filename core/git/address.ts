@@ -57,3 +57,5 @@ export function checkBranch(name: string): string {
   if (name.length <= limits.git.nameLength && !broken.test(name)) return name;
   throw invalid(`"${name.slice(0, 100)}" cannot be the name of a branch or tag. Check how it is spelled.`);
 }
+
+export const sameRepo = (one: string, other: string): boolean => parseRepo(one).key === parseRepo(other).key;
