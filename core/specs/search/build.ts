@@ -73,7 +73,8 @@ export function buildIndex(entries: SearchEntry[]): SearchIndex {
     };
 
     const summary = titleOf(entry);
-    const profile = profileOf(entry, split(summary), shared, split);
+    // What follows a comma or bracket is a remark: "Retries the build, returns a summary".
+    const profile = profileOf(entry, split(summary.replace(/(?<=\S+ \S+ \S+)(,| \().*/, '')), shared, split);
     for (const stem of profile.resource) post(postingsOf(stem), places.resource);
     for (const segment of segmentsOf(splitKey(entry.key).path)) {
       add(segment, segment.startsWith('{') ? places.field : places.path);

@@ -14,6 +14,8 @@ export interface Term extends Word {
   capital?: boolean;
   /** It follows "for". */
   purpose?: boolean;
+  /** A verb's stem with its particle. */
+  phrase?: string;
 }
 
 export interface Goal {
@@ -30,7 +32,7 @@ export interface Goal {
   relates: boolean;
   /** It says "my". */
   mine: boolean;
-  /** It is one command, with no question, condition, negation or second step. */
+  /** It is one command or question, with no condition, negation or second step. */
   simple: boolean;
 }
 
@@ -46,6 +48,8 @@ const dictated =
   /\b(?:called|named|titled|entitled|saying|that says|matching|containing)\b.*?(?= (?:in|on|to|for) |$)/gi;
 const questions = /^(what|which|who|whom|whose|when|where|why|how|is|are|was|were|do|does|did|has|have|am|any)$/;
 const complications = /\b(and|or|then|not|no|never|without|except|but|unless|if|instead|\w+n['’]t)\b/i;
+/** The "and" of "with a title and a body" starts no second step. */
+const listed = /(?<=\bwith (?:[\w,]+ ){1,5})and(?= (?:an? |its )?\w+\W*$)/i;
 const particles = new Set('up down on off out in back over away for from me rid at'.split(' '));
 
 /** What a value's shape says of the thing it names. The first match counts. */
@@ -120,13 +124,16 @@ export function readGoal(text: string): Goal {
   const tokens = tokensOf(command);
   const opening = openingOf(tokens);
   const asks = questions.test(tokens[0]?.text ?? '');
+  // Other questions ask for something that they do not name: "who is watching this issue".
+  const asksWhich = /^(what|which) (?!(is|are|was|were|do|does|did)\b)/i.test(command);
   const goal: Goal = {
     terms: [],
     effect: asks ? 'read' : opening?.effect,
     loose: !opening || (!opening.particle && /^(to|on|with|in|about)$/.test(tokens[1]?.text ?? '')),
     relates: opening?.effect !== 'read' && tokens.some(({ text }) => /^(to|from|into|onto|off)$/.test(text)),
     mine: tokens.some(({ text }) => text === 'my'),
-    simple: opening !== undefined && !complications.test(command.replace(quoted, '')),
+    simple:
+      (asksWhich || opening !== undefined) && !complications.test(command.replace(quoted, '').replace(listed, '')),
   };
 
   let inObject = true;
@@ -143,14 +150,17 @@ export function readGoal(text: string): Goal {
     };
     if (at === 0 && opening) {
       if (!opening.plain) {
-        goal.verb = { ...term, related: [...term.related, ...(related.get(opening.phrase) ?? [])], role: 'verb' };
+        const { phrase } = opening;
+        goal.verb = { ...term, phrase, related: [...term.related, ...(related.get(phrase) ?? [])], role: 'verb' };
       }
       goal.terms.push(goal.verb ?? { ...term, related: [] });
     } else if (token.value) {
       for (const word of wordsOf(token.text)) goal.terms.push({ ...term, ...word, related: [] });
       if (goal.head && !isPlural(tokens[at + 1]?.text ?? '')) inObject = false;
     } else if (token !== opening?.particle) {
-      if (grammar.prepositions.has(token.text) && goal.head) inObject = false;
+      // A clause ends the object too: "the projects I follow", "orders placed today".
+      const opensClause = /^(i|we)$/.test(token.text) || (goal.number === 'many' && /[^e]ed$/.test(token.text));
+      if ((grammar.prepositions.has(token.text) || opensClause) && goal.head) inObject = false;
       const isWrapper = grammar.wrappers.has(token.text) || (token.text === 'list' && tokens[at + 1]?.text === 'of');
       // A capital marks a name, unless there is nothing else to act on: "create a Pull Request".
       const next = tokens[at + 1];

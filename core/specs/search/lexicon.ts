@@ -1,7 +1,7 @@
 import { everydayWords } from './lexicon/everyday.ts';
 import { relatedNouns } from './lexicon/nouns.ts';
 import { tradeWords } from './lexicon/trades.ts';
-import { ownVerbs, plainVerbs, relatedVerbs } from './lexicon/verbs.ts';
+import { nearlyPlainVerbs, ownVerbs, plainVerbs, relatedVerbs } from './lexicon/verbs.ts';
 import { wordsOf } from './words.ts';
 
 /** What a goal wants done, or what an operation does. `act` is a change that is none of the other three. */
@@ -27,6 +27,8 @@ const verbsOf = (lists: Partial<Record<Effect, string>>, plain: boolean) =>
 
 /** By stem, or by stems with a space between. */
 export const verbs = new Map([...verbsOf(ownVerbs, false), ...verbsOf(plainVerbs, true)]);
+
+export const nearlyPlain = new Map(verbsOf(nearlyPlainVerbs, false));
 
 /** The stems that an API may use for a word or phrase. */
 export const related = new Map<string, Set<string>>();

@@ -103,7 +103,9 @@ function fromName(name: Word[]): Title {
 function phrasesOf(words: Word[]): { object: Word[]; context: Word[] } {
   const start = words.findIndex((word, at) => names(word) && !(word.text === 'list' && words[at + 1]?.text === 'of'));
   const rest = words.slice(Math.max(start, 0));
-  const end = rest.findIndex(({ text }, at) => at > 0 && (grammar.prepositions.has(text) || /^(and|or)$/.test(text)));
+  const end = rest.findIndex(
+    ({ text }, at) => at > 0 && (grammar.prepositions.has(text) || /^(and|or|an?)$/.test(text)),
+  );
   return end < 0
     ? { object: rest.filter(names), context: [] }
     : { object: rest.slice(0, end).filter(names), context: rest.slice(end).filter(names) };

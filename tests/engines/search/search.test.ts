@@ -20,6 +20,10 @@ describe('picking alone', () => {
     ['remove a user from a team', 'DELETE /teams/{team}/users/{id}'],
     ['delete a duplicate ticket', 'DELETE /tickets/{id}'],
     ['create a ticket for the outage', 'POST /tickets'],
+    ['close ticket 12', 'PATCH /tickets/{id}'],
+    ['change the assignee of a ticket', 'PATCH /tickets/{id}'],
+    ['post a comment on a ticket', 'POST /tickets/{id}/comments'],
+    ['which comments are on ticket 4', 'GET /tickets/{id}/comments'],
     ['getTicket', 'GET /tickets/{id}'],
     ['patch /tickets/{ticketId}/', 'PATCH /tickets/{id}'],
   ])('picks for %j', (goal, operation) => expect(picked(goal)).toBe(operation));
@@ -39,7 +43,23 @@ describe('picking alone', () => {
     'create a label',
     'create a customer',
     'create an article',
+    'change the priority of a ticket',
+    'remove the assignee of a ticket',
+    'who is on the ticket',
   ])('asks about %j', (goal) => expect(picked(goal)).toBeUndefined());
+
+  it('takes no operation for a narrower or wider one that changes something', () => {
+    const near = stored([
+      { key: 'DELETE /users/{id}', summary: 'Delete a user', parameters: [{ name: 'blocked' }] },
+      { key: 'DELETE /orders/{id}/labels', summary: 'Remove all labels' },
+      { key: 'POST /invoices', summary: 'Create an invoice', body: [{ name: 'repeatingInvoiceId' }] },
+      { key: 'GET /repeating-invoices', summary: 'List repeating invoices' },
+      { key: 'POST /test/send_email', summary: 'Send a test email' },
+    ]);
+    const goals = ['remove a blocked user', 'remove a label', 'create a repeating invoice', 'send an email'];
+    expect(goals.filter((goal) => picked(goal, near))).toEqual([]);
+    expect(picked('remove a user', near)).toBe('DELETE /users/{id}');
+  });
 
   it('needs no more than paths, or the names of a GraphQL schema', () => {
     const bare = stored(['GET /notes', 'POST /notes', 'GET /notes/{id}', 'DELETE /notes/{id}'].map((key) => ({ key })));
@@ -64,7 +84,7 @@ describe('picking alone', () => {
 
 describe('ranking', () => {
   it.each([
-    ['close ticket 12', 'PATCH /tickets/{id}'],
+    ['resolve ticket 12', 'PATCH /tickets/{id}'],
     ['report a bug', 'POST /tickets'],
     ['reply to the customer on ticket 9', 'POST /tickets/{id}/comments'],
     ['who am I logged in as', 'GET /me'],

@@ -7,6 +7,13 @@ export const plainVerbs = {
   delete: 'delete, remove, destroy, erase, get rid',
 };
 
+/** Verbs that are often, but not always, just another word for the plain one: "set up a webhook". */
+export const nearlyPlainVerbs = {
+  read: 'find, query, check, look for, find out, load, tail',
+  create: 'post, set up, setup, spin up, provision, generate, define, write, compose, place, file',
+  update: 'set, rename, configure',
+};
+
 /** Verbs with a meaning of their own, by what an API most likely does for them. `act` is any change. */
 export const ownVerbs = {
   read: `search, find, query, check, count, download, export, compare, look, look for, find out, suggest, recommend, locate,
