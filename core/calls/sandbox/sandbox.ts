@@ -40,7 +40,7 @@ const { computeMs, runMs, memoryBytes, outputBytes } = limits.sandbox;
 const MB = 2 ** 20;
 const exceeded = {
   compute: `It computed for over ${computeMs / second} s and was stopped. Look for an endless loop.`,
-  time: `It ran for over ${runMs / second} s and was stopped. Do less in one run.`,
+  time: `It ran for over ${runMs / second} s and was stopped. Do less in one run, or look for an endless loop.`,
   memory: `It ran out of its ${memoryBytes / MB} MB of memory and was stopped. Hold less at once.`,
   stack: 'It nested too deeply and was stopped. Look for endless recursion.',
   output: `Its result is over ${outputBytes / MB} MB. Return only what is needed.`,

@@ -64,23 +64,33 @@ export async function supervise(thread: Worker, start: Start, fetch: HostFetch, 
   const onExit = () => kill(broke('its thread ended'));
 
   // The watchdog looks from outside, since a loop inside one of QuickJS's built-ins heeds no interrupt.
-  const [began, before] = [performance.now(), thread.performance.eventLoopUtilization()];
-  const watch = () => {
-    const computeLeft = computeMs - thread.performance.eventLoopUtilization(before).active;
-    const timeLeft = runMs - (performance.now() - began);
-    if (computeLeft <= 0 || timeLeft <= 0) kill({ kind: 'exceeded', limit: computeLeft <= 0 ? 'compute' : 'time' });
-    else watchdog = setTimeout(watch, Math.min(Math.max(computeLeft, 50), timeLeft));
+  // It counts the thread's own CPU time, so a busy machine takes nothing from a module.
+  const before = cpuMsOf(thread);
+  const watch = async () => {
+    const computeLeft = computeMs - ((await cpuMsOf(thread)) - (await before));
+    if (over) return;
+    if (computeLeft <= 0) kill({ kind: 'exceeded', limit: 'compute' });
+    else watchdog = setTimeout(watch, Math.max(computeLeft, 50));
   };
   let watchdog = setTimeout(watch, computeMs);
+  const deadline = setTimeout(kill, runMs, { kind: 'exceeded', limit: 'time' });
 
   thread.on('message', onMessage).on('error', onError).on('exit', onExit);
   post(start);
   const last = await ended.promise;
   clearTimeout(watchdog);
+  clearTimeout(deadline);
   thread.off('message', onMessage).off('error', onError).off('exit', onExit);
   release(last.reusable);
   await Promise.all(turns);
   return { ...last, refused };
 }
+
+/** A thread that has yet to start has no figure, and one that has ended says so by its `exit`. */
+const cpuMsOf = (thread: Worker) =>
+  thread.cpuUsage().then(
+    ({ user, system }) => (user + system) / 1000,
+    () => 0,
+  );
 
 const broke = (why: string): Ending => ({ kind: 'threw', diagnostic: { message: `The sandbox broke: ${why}` } });
