@@ -144,8 +144,12 @@ function conform(schema: Schema, given: unknown, at: string, check: Check): unkn
   else if (isBigInteger(value)) fault = boundFault(schema, Number(value.rawJSON));
   else if (isObject(value)) value = conformObject(schema, value, at, check);
   else if (Array.isArray(value)) {
-    fault = countFault(value.length, 'item', schema.minItems, schema.maxItems);
-    if (schema.items) value = conformItems(schema.items, value, at, check);
+    const list = schema.items ? conformItems(schema.items, value, at, check) : value;
+    fault = countFault(list.length, 'item', schema.minItems, schema.maxItems);
+    if (schema.uniqueItems && new Set(list.map((item) => JSON.stringify(item))).size < list.length) {
+      fault ??= 'must not hold the same item twice';
+    }
+    value = list;
   }
   if (fault) check.faults.push(`${at} ${fault}`);
   return schema.anyOf ? conformChoice(schema.anyOf, value, at, check) : value;

@@ -68,6 +68,7 @@ export function keywordsOf(shape: Shape): Schema {
   if (types?.includes('array')) {
     if (isCount(keywords.minItems)) schema.minItems = keywords.minItems;
     if (isCount(keywords.maxItems)) schema.maxItems = keywords.maxItems;
+    if (keywords.uniqueItems === true) schema.uniqueItems = true;
   }
   const usual = keywords.default;
   const tells = isPlain(usual) && usual !== null && usual !== '' && String(usual).length < 80;

@@ -18,6 +18,7 @@ export interface Schema {
   maxLength?: number;
   minItems?: number;
   maxItems?: number;
+  uniqueItems?: true;
   items?: Schema;
   properties?: Record<string, Schema>;
   required?: string[];

@@ -17,15 +17,21 @@ export interface Field {
   note?: string;
 }
 
-/** From all detail to the least. A field gets the first that fits its share of the agent's context. */
+/**
+ * From all detail to the least. A field gets the first that fits its share of the agent's context.
+ * With `required`, the fields that a request cannot do without are drawn even below `depth`.
+ */
 const DETAILS = [
-  { depth: 8, description: 160, values: 300 },
-  { depth: 4, description: 70, values: 60 },
-  { depth: 4, description: 0, values: 30 },
-  { depth: 2, description: 0, values: 30 },
-  { depth: 1, description: 0, values: 30 },
-  { depth: 0, description: 0, values: 30 },
+  { depth: 8, description: 160, values: 300, required: true },
+  { depth: 4, description: 70, values: 60, required: true },
+  { depth: 4, description: 0, values: 30, required: true },
+  { depth: 2, description: 0, values: 30, required: true },
+  { depth: 1, description: 0, values: 30, required: true },
+  { depth: 0, description: 0, values: 30, required: true },
+  { depth: 1, description: 0, values: 30, required: false },
+  { depth: 0, description: 0, values: 30, required: false },
 ] as const;
+const WORDLESS = DETAILS.findIndex(({ description }) => description === 0);
 
 interface Drawing {
   detail: (typeof DETAILS)[number];
@@ -38,6 +44,8 @@ interface Drawing {
 interface Drawn {
   schema: Schema;
   weight: number;
+  /** Its place in `DETAILS`. */
+  level: number;
 }
 
 const NAMES_LENGTH = 200;
@@ -55,16 +63,9 @@ export class Schemas {
   }
 
   inputOf(fields: Field[], open = false): InputSchema {
-    const sized = fields.map((field) => {
-      const shape = this.#shapes.of(field.node);
-      return { field, shape, drawn: this.#fitting(shape, limits.specs.schemaBytes) };
-    });
-    // Small fields first, so that what they leave of their share goes to the large ones.
-    let left = limits.specs.schemaBytes;
-    for (const [index, entry] of sized.toSorted((a, b) => a.drawn.weight - b.drawn.weight).entries()) {
-      entry.drawn = this.#fitting(entry.shape, left / (sized.length - index));
-      left -= entry.drawn.weight;
-    }
+    let sized = this.#sized(fields, 0);
+    // No field keeps its nested descriptions while another loses nested fields.
+    if (sized.some(({ drawn }) => drawn.level > WORDLESS)) sized = this.#sized(fields, WORDLESS);
     const length = Math.round(limits.specs.fieldDescription / (fields.length > MANY_FIELDS ? 2 : 1));
     const properties = sized.map(({ field, shape, drawn: { schema } }) => {
       const own = brief(field.description || shape.keywords.description, length);
@@ -80,19 +81,34 @@ export class Schemas {
     };
   }
 
-  #fitting(shape: Shape, share: number): Drawn {
+  #sized(fields: Field[], from: number) {
+    const sized = fields.map((field) => {
+      const shape = this.#shapes.of(field.node);
+      return { field, shape, drawn: this.#fitting(shape, limits.specs.schemaBytes, from) };
+    });
+    // Small fields first, so that what they leave of their share goes to the large ones.
+    let left = limits.specs.schemaBytes;
+    for (const [index, entry] of sized.toSorted((a, b) => a.drawn.weight - b.drawn.weight).entries()) {
+      entry.drawn = this.#fitting(entry.shape, left / (sized.length - index), from);
+      left -= entry.drawn.weight;
+    }
+    return sized;
+  }
+
+  #fitting(shape: Shape, share: number, from: number): Drawn {
     const drawings = this.#drawn.get(shape) ?? [];
     this.#drawn.set(shape, drawings);
-    let drawn: Drawn = { schema: {}, weight: 0 };
+    let drawn: Drawn = { schema: {}, weight: 0, level: from };
     for (const [level, detail] of DETAILS.entries()) {
-      drawn = drawings[level] ?? this.#drawAt(shape, detail);
+      if (level < from) continue;
+      drawn = drawings[level] ?? { ...this.#drawAt(shape, detail), level };
       drawings[level] = drawn;
       if (drawn.weight <= share) break;
     }
     return drawn;
   }
 
-  #drawAt(shape: Shape, detail: Drawing['detail']): Drawn {
+  #drawAt(shape: Shape, detail: Drawing['detail']) {
     const drawing = { detail, weight: 0, within: new Set() };
     const schema = this.#draw(shape, detail.depth, drawing);
     return { schema, weight: drawing.weight };
@@ -120,18 +136,15 @@ export class Schemas {
     if (types?.includes('object') ?? shape.properties) this.#drawFields(schema, shape, depth, drawing);
     drawing.weight += 18 + (schema.description?.length ?? 0) + (schema.pattern?.length ?? 0);
     for (const value of schema.enum ?? []) drawing.weight += String(value).length + 3;
+    const inner = depth > 0 || drawing.detail.required ? depth : -1;
     if (types?.includes('array')) {
       // Some clients refuse an array that has no `items`.
       const again = drawing.within.has(shape.items) || depth < 0;
-      schema.items = again
-        ? {}
-        : this.#inside(shape.items, drawing, () => this.#child(shape.items, depth > 0 ? depth : -1, drawing));
+      schema.items = again ? {} : this.#inside(shape.items, drawing, () => this.#child(shape.items, inner, drawing));
     }
     const { choices } = shape;
     if (choices && !drawing.within.has(choices) && depth >= 0) {
-      const drawn = this.#inside(choices, drawing, () =>
-        choices.map((node) => this.#child(node, depth > 0 ? depth : -1, drawing)),
-      );
+      const drawn = this.#inside(choices, drawing, () => choices.map((node) => this.#child(node, inner, drawing)));
       // Always `anyOf`: vendors' choices overlap, and more so once their detail is cut.
       const distinct = [...new Map(drawn.map((choice) => [JSON.stringify(choice), choice])).values()];
       if (drawn.every((choice) => choice.type || choice.enum || choice.anyOf || choice.properties)) {
@@ -148,24 +161,19 @@ export class Schemas {
       return;
     }
     const fields = this.#shapes.writable(shape);
-    if (depth <= 0) {
-      if (fields.length > 0)
-        schema.description = listed(
-          'Fields:',
-          fields.map(([name]) => name),
-        );
-      return;
-    }
+    const required = fields.map(([name]) => name).filter((name) => this.#shapes.requires(shape, name));
+    const isDrawn = (name: string) => depth > 0 || (drawing.detail.required && required.includes(name));
+    const undrawn = fields.map(([name]) => name).filter((name) => !isDrawn(name));
+    if (undrawn.length > 0) schema.description = listed(undrawn.length < fields.length ? 'Also:' : 'Fields:', undrawn);
     this.#inside(properties, drawing, () => {
-      for (const [name, node] of fields) {
+      for (const [name, node] of fields.filter(([name]) => isDrawn(name))) {
         drawing.weight += name.length + 4;
         schema.properties ??= {};
-        schema.properties[name] = this.#child(node, depth - 1, drawing);
+        schema.properties[name] = this.#child(node, Math.max(depth - 1, 0), drawing);
       }
-      const required = fields.map(([name]) => name).filter((name) => this.#shapes.requires(shape, name));
-      if (required.length > 0) schema.required = required;
+      if (required.length > 0 && schema.properties) schema.required = required;
       const others = keywords.additionalProperties;
-      if (keywords.patternProperties || shape.choices) return;
+      if (depth <= 0 || keywords.patternProperties || shape.choices) return;
       if (others === false && fields.length > 0) schema.additionalProperties = false;
       else if (isObject(others) && Object.keys(others).length > 0) {
         schema.additionalProperties = this.#child(others, Math.min(depth - 1, 2), drawing);

@@ -12,7 +12,7 @@ import { prepare } from '../../core/calls/prepare.ts';
 import { Vendor } from '../../core/calls/vendor.ts';
 import { Egress } from '../../core/egress/egress.ts';
 import { readSpec } from '../../core/specs/read.ts';
-import { inputsFor } from '../support/inputs.ts';
+import { toolInputs } from '../support/inputs.ts';
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -62,7 +62,7 @@ const sizes = [];
 async function tryRequests(operation, where) {
   // The validator serves every path at its root.
   const build = prepare({ ...operation, plan: { ...operation.plan, base: '' } });
-  for (const input of await fc.sample(inputsFor(operation.inputSchema), { seed, numRuns: options.validator ? 3 : 1 })) {
+  for (const input of await fc.sample(toolInputs(operation), { seed, numRuns: options.validator ? 3 : 1 })) {
     count.requests++;
     try {
       const request = build(input, baseUrl);
@@ -71,7 +71,7 @@ async function tryRequests(operation, where) {
       const { headers, body } = await validator.send(request, 'write');
       const violations = String(headers['sl-violations'] ?? '');
       if (
-        /"location":\["request"/.test(violations) ||
+        /"location":\["request"[^\]]*\],"severity":"Error"/.test(violations) ||
         /#(UNPROCESSABLE|NO_PATH|NO_METHOD|INVALID_CONTENT)/.test(String(body))
       ) {
         note('invalid request', `${where} ${(violations || String(body)).slice(0, 240)}`);

@@ -52,7 +52,8 @@ export function inputsFor(schema) {
   if (type === 'integer' || type === 'number') return integers(schema);
   if (type === 'array') {
     const minLength = schema.minItems ?? 1;
-    return fc.array(inputsFor(schema.items), {
+    return (schema.uniqueItems ? fc.uniqueArray : fc.array)(inputsFor(schema.items), {
+      selector: (item) => JSON.stringify(item),
       minLength,
       maxLength: Math.max(minLength, Math.min(2, schema.maxItems ?? 2)),
     });
@@ -61,4 +62,25 @@ export function inputsFor(schema) {
   if (schema.properties?.base64) return fc.constant({ base64: 'AAEC' });
   const fields = Object.entries(schema.properties ?? {}).map(([name, field]) => [name, inputsFor(field)]);
   return fc.record(Object.fromEntries(fields), { requiredKeys: [...new Set(schema.required ?? [])] });
+}
+
+/** Inputs of a tool that also heed its description's "Give id, or owner and repo.", which no schema of a tool can say. */
+export function toolInputs({ inputSchema, description }) {
+  const sets =
+    /Give ([^.]+, or [^.]+)\.$/
+      .exec(description)?.[1]
+      .split(', or ')
+      .map((set) => set.split(' and ')) ?? [];
+  if (!sets.length || !sets.flat().every((name) => inputSchema.properties[name])) return inputsFor(inputSchema);
+  const withOnly = (set) => {
+    const kept = Object.entries(inputSchema.properties).filter(
+      ([name]) => set.includes(name) || !sets.flat().includes(name),
+    );
+    return inputsFor({
+      ...inputSchema,
+      properties: Object.fromEntries(kept),
+      required: [...(inputSchema.required ?? []), ...set],
+    });
+  };
+  return fc.oneof(...sets.map(withOnly));
 }

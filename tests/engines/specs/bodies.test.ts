@@ -71,6 +71,21 @@ test('allOf is one merged object, and oneOf a choice under body', async () => {
   );
 });
 
+test('a list of unique items is refused with one twice', async () => {
+  const tool = await toolOf('POST /x', takes(object({ ids: { ...list(integer), uniqueItems: true } })));
+  expect(await jsonSent(tool, { ids: [1, 2] })).toEqual({ ids: [1, 2] });
+  expect(() => tool.build({ ids: [1, '1'] })).toThrow(/ids must not hold the same item twice/);
+});
+
+test('a schema past its budget gives up optional fields before required ones', async () => {
+  const optional = Object.fromEntries(Array.from({ length: 600 }, (_, at) => [`option${at}`, text]));
+  const rule = object({ limit: object({ count: integer, ...optional }, ['count']), ...optional }, ['limit']);
+  const tool = await toolOf('POST /x', takes(object({ rules: list(rule) })));
+  const rules = [{ limit: { count: 1, option7: 'a' }, option8: 'b' }];
+  expect(await jsonSent(tool, { rules })).toEqual({ rules });
+  expect(() => tool.build({ rules: [{ limit: {} }] })).toThrow(/rules\[0\].limit.count is required/);
+});
+
 test('a oneOf that only says which fields go together leaves the input flat, and is put in words', async () => {
   const oneOf = [{ required: ['id'] }, { required: ['owner', 'repo'] }];
   const tool = await toolOf('POST /x', takes({ ...object({ id: text, owner: text, repo: text }), oneOf }));
