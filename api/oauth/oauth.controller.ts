@@ -13,10 +13,10 @@ import { OauthRecords } from '../grants/records.ts';
 import { Browsers } from '../persons/browsers.ts';
 import { Settings } from '../persons/settings.ts';
 import { environment, graftUrl } from '../platform/environment.ts';
+import { calledOrigin } from '../platform/host.ts';
 import { notFound } from '../platform/input.ts';
 import { sendJson } from '../platform/json.ts';
 import { Vault } from '../vault/vault.ts';
-import { calledOrigin } from '../web/host.ts';
 import { permissionsIn, tidyAuthorization } from './parameters.ts';
 import { problemText } from './problems.ts';
 

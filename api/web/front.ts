@@ -2,9 +2,9 @@ import type { RequestListener, ServerResponse } from 'node:http';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { McpDoor } from '../mcp/door.ts';
 import { environment, graftUrl } from '../platform/environment.ts';
+import { hostRefusal } from '../platform/host.ts';
 import { sendJson, sendRefusal } from '../platform/json.ts';
 import { Health } from '../temporal/health.ts';
-import { hostRefusal } from './host.ts';
 
 async function reportHealth(health: Health, response: ServerResponse): Promise<void> {
   const answers = await health.check();

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isLocalhost } from '../../proto/environment.ts';
 import { Refusal } from '../../proto/errors.ts';
-import { environment, graftUrl, isLocalInstall } from '../platform/environment.ts';
+import { environment, graftUrl, isLocalInstall } from './environment.ts';
 
 const forwarding = [
   'forwarded',
