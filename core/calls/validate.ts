@@ -1,7 +1,9 @@
 // A walk over the few keywords that the compiler emits, in place of a general validator: it costs nothing to set up,
 // knows integers past 2^53, and mends what is only spelled differently ("7" for 7) in the same pass.
+
 import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
+import { counted } from '../../proto/words.ts';
 import type { InputSchema, JsonType, Schema } from '../specs/operation.ts';
 import { integerOf, isBigInteger, isObject, type JsonObject, own, tryJson } from './json.ts';
 import { breaksPattern } from './pattern.ts';
@@ -59,8 +61,8 @@ function boundFault(schema: Schema, value: number): string | undefined {
 }
 
 function countFault(count: number, noun: string, least = 0, most = count): string | undefined {
-  if (count < least) return `must have at least ${least} ${noun}${least === 1 ? '' : 's'}`;
-  if (count > most) return `must have at most ${most} ${noun}${most === 1 ? '' : 's'}, not ${count}`;
+  if (count < least) return `must have at least ${counted(least, noun)}`;
+  if (count > most) return `must have at most ${counted(most, noun)}, not ${count}`;
 }
 
 function textFault({ minLength, maxLength, pattern }: Schema, text: string, check: Check): string | undefined {
