@@ -1,3 +1,7 @@
+import manifest from './package.json' with { type: 'json' };
+
+const forDevelopment = Object.keys(manifest.devDependencies).filter((name) => !name.startsWith('@types/'));
+
 /** What each top-level folder may import besides itself. */
 const layers = {
   proto: [],
@@ -41,6 +45,11 @@ export default {
         rule(`${name}-imports-leftward`, `^api/${name}/`, { path: `^api/(${modules.slice(at + 1).join('|')})/` }),
       ),
     rule('worker-loads-no-door', '^activities/', { path: `^api/(${doors.join('|')})/` }),
+    // An installed Graft has no devDependencies.
+    rule('runs-once-installed', '^(?!console/|cli/launcher/)', {
+      path: `node_modules/(${forDevelopment.join('|')})/`,
+      dependencyTypesNot: ['type-only'],
+    }),
     rule('engines-stand-alone', '^(core|proto)/', { path: 'node_modules/(@nestjs|@mikro-orm|@temporalio|pg)/' }),
   ],
   options: {
