@@ -19,9 +19,16 @@ export interface Graft {
 export const graftCommand = fileURLToPath(new URL('../../cli/graft', import.meta.url));
 
 /** Runs `graft serve` on a free port and a new data folder. Rates are high unless `env` says otherwise. */
-export async function startGraft({ env = {}, command = graftCommand, cwd = undefined, only = '', folder = '' } = {}) {
+export async function startGraft({
+  env = {},
+  command = graftCommand,
+  cwd = undefined,
+  only = '',
+  folder = '',
+  port = 0,
+} = {}) {
   const dataDir = folder || (await mkdtemp(join(tmpdir(), 'graft-test-')));
-  const port = await freePort();
+  port ||= await freePort();
   const admin = { email: 'admin@example.com', password: 'a password for tests' };
   const graft: Graft = { url: `http://localhost:${port}`, dataDir, admin };
   const inherited = Object.entries(process.env).filter(
