@@ -6,17 +6,21 @@ import { median, medianMs, memoryOf, table, timed, times } from './measure.ts';
 import { startConverter, startExecutor } from './peers.ts';
 import { expectItem, shopOwner } from './shop.ts';
 
+const SETTLE_MS = 300;
 const repo = { owner: 'acme', repo: 'web' };
 const further = ['pulls', 'issues', 'branches', 'releases', 'tags', 'labels', 'forks'].map(
   (part) => `GET /repos/{owner}/{repo}/${part}`,
 );
 
-/** GitHub's spec, from connecting it to the first call answered, beside executor. */
+/** GitHub's spec, from connecting it to the first call answered, beside executor. Each runs on throughout. */
 export async function largeSpec({ graft, vendor, modules }) {
   const connect = await shopOwner(graft, vendor);
   const runs = { graft: [], further: [], executor: [], executorLoad: [] };
+  const executor = await startExecutor(modules);
+  // Both servers are still loading code for a moment after they first answer.
+  await pause(5000);
   let listed, memory;
-  for (let run = 0; run < 3; run++) {
+  for (let run = 0; run < 7; run++) {
     const { ms, result: shop } = await timed(async () => {
       const shop = await connect(`github${run}`, '/large.json');
       expectItem(
@@ -30,16 +34,17 @@ export async function largeSpec({ graft, vendor, modules }) {
     await shop.client.close();
     if (run === 0) memory = await pause(20_000).then(() => memoryOf(running(graft).pid));
 
-    const executor = await startExecutor(modules);
-    const loaded = await timed(() => executor.connect('github', vendor, '/large.json'));
+    await pause(SETTLE_MS);
+    const loaded = await timed(() => executor.connect(`github${run}`, vendor, '/large.json'));
     const called = await timed(() =>
-      executor.run(`return await tools.github.org.main.repos.get(${JSON.stringify(repo)})`),
+      executor.run(`return await tools.github${run}.org.main.repos.get(${JSON.stringify(repo)})`),
     );
     expectItem(called.result);
     runs.executorLoad.push(loaded.ms);
     runs.executor.push(loaded.ms + called.ms);
-    await Promise.all([executor.client.close(), executor.stop()]);
+    await pause(SETTLE_MS);
   }
+  await Promise.all([executor.client.close(), executor.stop()]);
   const converter = await startConverter(modules, vendor, '/large.json');
   const converted = await converter.client.request('tools/list');
   await Promise.all([converter.client.close(), converter.stop()]);
@@ -64,7 +69,6 @@ const kinds = {
   'four empty activities': [false, false, false, false],
   "four of the job's own kinds": [true, true, false, true],
 };
-const SETTLE_MS = 300;
 
 /** From the person's answer to `acquire_status` returning `succeeded`, beside a bare workflow on the same Temporal. */
 export async function approval({ graft, vendor }) {

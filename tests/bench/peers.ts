@@ -25,14 +25,16 @@ export async function serve(command, argsFor) {
   const env = { PATH: process.env.PATH, HOME: home, EXECUTOR_DATA_DIR: home, EXECUTOR_SCOPE_DIR: home, ...quiet };
   const child = spawn(command, argsFor(String(port)), { env, cwd: home, stdio: 'ignore' });
   const exited = once(child, 'exit');
-  process.once('exit', () => child.kill('SIGKILL'));
+  const kill = () => child.kill('SIGKILL');
+  process.once('exit', kill);
   const url = `http://127.0.0.1:${port}`;
   while (!(await fetch(url).catch(() => undefined))) {
     if (child.exitCode !== null) throw new Error(`${command} stopped as it started.`);
     await pause(10);
   }
   async function stop() {
-    child.kill('SIGKILL');
+    process.off('exit', kill);
+    kill();
     await exited;
     rmSync(home, { recursive: true, force: true });
   }

@@ -12,6 +12,18 @@ export type Engine = Awaited<ReturnType<typeof loadEngine>>;
 const PAGES = limits.sandbox.memoryBytes / 65_536;
 /** QuickJS's data, its stack of 5 MB and one context all lie below this. */
 const START_BYTES = 8 * 2 ** 20;
+/** Nearly all of that stack. No other part of the memory has so long a run of zeros, and no run reads it unwritten. */
+const IDLE_STACK_BYTES = 4.875 * 2 ** 20;
+
+const WORD = Uint32Array.BYTES_PER_ELEMENT;
+
+function endOfIdleStack(words: Uint32Array): number {
+  for (let at = 0, zeros = 0; at < words.length; at++) {
+    if (words[at] && zeros * WORD >= IDLE_STACK_BYTES) return at;
+    zeros = words[at] ? 0 : zeros + 1;
+  }
+  throw new Error("This build of QuickJS has not the memory layout that the sandbox's reset expects.");
+}
 
 /** One QuickJS context with a module's globals in place, and a way back to that state. */
 export async function loadEngine(wasmModule: object, outOfMemory: () => never) {
@@ -32,13 +44,16 @@ export async function loadEngine(wasmModule: object, outOfMemory: () => never) {
 
   // All of QuickJS's state is in this memory, its allocator's too. Copying it back undoes a run entirely, in a
   // fraction of the time that a new context and its globals would take.
-  const words = new Uint32Array(memory.buffer, 0, START_BYTES / Uint32Array.BYTES_PER_ELEMENT);
-  const pristine = words.slice(0, words.findLastIndex(Boolean) + 1);
+  const words = new Uint32Array(memory.buffer, 0, START_BYTES / WORD);
+  const stackEnd = endOfIdleStack(words);
+  const below = words.slice(0, stackEnd - IDLE_STACK_BYTES / WORD);
+  const above = words.slice(stackEnd, words.findLastIndex(Boolean) + 1);
   return {
     vm,
     guest,
     reset(services: typeof serve) {
-      words.set(pristine);
+      words.set(below);
+      words.set(above, stackEnd);
       serve = services;
     },
   };

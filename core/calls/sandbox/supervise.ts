@@ -9,6 +9,8 @@ import { requestOf } from './request.ts';
 export type HostFetch = (request: VendorRequest) => Promise<ModuleReply>;
 
 const { requests: mostRequests, requestsAtOnce, trafficBytes, computeMs, runMs } = limits.sandbox;
+/** Asking a thread for its CPU time interrupts it, so the count starts only once a run has lasted this long. */
+const GLANCE_MS = 50;
 
 /**
  * Sees one run through on a thread. It settles only when no request is under way, so its caller knows all that was
@@ -65,14 +67,16 @@ export async function supervise(thread: Worker, start: Start, fetch: HostFetch, 
 
   // The watchdog looks from outside, since a loop inside one of QuickJS's built-ins heeds no interrupt.
   // It counts the thread's own CPU time, so a busy machine takes nothing from a module.
-  const before = cpuMsOf(thread);
+  let before: number | undefined;
   const watch = async () => {
-    const computeLeft = computeMs - ((await cpuMsOf(thread)) - (await before));
+    const spent = await cpuMsOf(thread);
+    before ??= spent;
+    const computeLeft = computeMs - (spent - before);
     if (over) return;
     if (computeLeft <= 0) kill({ kind: 'exceeded', limit: 'compute' });
-    else watchdog = setTimeout(watch, Math.max(computeLeft, 50));
+    else watchdog = setTimeout(watch, Math.max(computeLeft, GLANCE_MS));
   };
-  let watchdog = setTimeout(watch, computeMs);
+  let watchdog = setTimeout(watch, GLANCE_MS);
   const deadline = setTimeout(kill, runMs, { kind: 'exceeded', limit: 'time' });
 
   thread.on('message', onMessage).on('error', onError).on('exit', onExit);
