@@ -45,5 +45,14 @@ export async function oneOfEverything(graft, gitea) {
     ...{ conflicts: conflictId, questions: conflictId, authorizations: consent.url.pathname.split('/').pop() },
   };
   const marks = [...Object.values(ids), person.email, fork.repo, vendor.url];
-  return { person, agent, vendor, fork, marks, ids: { ...ids, vendor: 'notes', name: 'list_notes' } };
+  return {
+    person,
+    agent,
+    vendor,
+    fork,
+    settled,
+    conflicts,
+    marks,
+    ids: { ...ids, vendor: 'notes', name: 'list_notes' },
+  };
 }

@@ -43,9 +43,11 @@ export async function crowd(graft, { person, ids }) {
   );
   await sql(graft, 'update person set revision = revision + 1');
   await withTemporal(graft, async ({ workflow }) => {
+    const [{ id }] = await sql(graft, 'select id from action order by created_at desc limit 1');
+    const last = workflow.getHandle(`pendingAction-${id}`);
     const waiting = async () =>
       (await workflow.count('ExecutionStatus = "Running"')).count >= CROWD.waiting &&
-      (await sql(graft, "select from action where state = 'open' and not announced limit 1")).length === 0;
+      (await last.fetchHistory()).events.some(({ timerStartedEventAttributes }) => timerStartedEventAttributes);
     await eventually(waiting, { timeout: 1_200_000, interval: 2000 });
   });
   await sql(graft, 'vacuum analyze');

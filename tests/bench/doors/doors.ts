@@ -101,6 +101,7 @@ export async function doors({ graft }) {
     const owner = await oneOfEverything(graft, gitea);
     await owner.person.call('POST /git-hosts', { forge: 'plain', baseUrl: host.url });
     const small = await timeAll(graft, owner, host);
+    console.error('Making the large install takes several minutes…');
     await crowd(graft, owner);
     const large = await timeAll(graft, owner, host);
     const rows = [...small.figures].map(([name, ms]) => [
