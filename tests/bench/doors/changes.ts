@@ -13,7 +13,7 @@ export function changes({ graft, owner, host }) {
   const { connectionId, toolId, agentId } = ids;
   const tool = { vendor: 'notes', name: 'list_notes' };
   const connection = () => ({ vendor: unique(), baseUrl: vendor.url, scheme: 'none' });
-  const gitHost = () => ({ forge: 'plain', baseUrl: `https://${unique()}.example` });
+  const gitHost = () => ({ forge: 'plain', baseUrl: `${vendor.url}/${unique()}` });
   const made = async (route, body) => ({ id: (await person.call(route, body)).id });
   const unclearJob = async () => ({
     jobId: (await agent.call('acquire', { connectionId, goal: `order a ${unique()}` })).jobId,

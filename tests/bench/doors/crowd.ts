@@ -31,14 +31,14 @@ const ADD_USES = `
   from generate_series(1, $4::int) as n`;
 
 /** Gives one person all of a large install. Agents and waiting workflows are made through the doors. */
-export async function crowd(graft, { person, ids }) {
+export async function crowd(graft, { person, vendor, ids }) {
   const agents = [];
   await inTurns(CROWD.agents, async (at) => agents.push(await person.newAgent({ name: `Agent ${at}` })));
   await sql(graft, COPY_TOOL, [ids.toolId, CROWD.tools]);
   await sql(graft, ADD_USES, [person.id, ids.agentId, agents.map(({ id }) => id), CROWD.uses]);
   await inTurns(CROWD.waiting, (at) =>
     agents[Math.floor(at / WAITING_PER_AGENT)].rest.call('POST /connection-requests', {
-      ...{ vendor: `vendor${at}`, baseUrl: `https://vendor${at}.example`, scheme: 'none' },
+      ...{ vendor: `vendor${at}`, baseUrl: vendor.url, scheme: 'none' },
     }),
   );
   await sql(graft, 'update person set revision = revision + 1');
