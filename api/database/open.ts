@@ -15,7 +15,8 @@ export function openOrm(clientUrl: string): Promise<MikroORM> {
     implicitTransactions: false,
     ensureDatabase: false,
     ignoreUndefinedInQuery: false,
-    pool: { min: 0, max: 10, idleTimeoutMillis: 10 * second },
+    // Two stay open, as a new connection costs the first call after a pause more than all its queries.
+    pool: { min: 2, max: 10, idleTimeoutMillis: 10 * second },
     driverOptions: { connectionTimeoutMillis: 30 * second },
     logger: () => {},
     schemaGenerator: { skipTables: ['rate'] },

@@ -65,7 +65,8 @@ export class JobRecords {
     const progress = line === undefined ? undefined : raw('progress || ?::jsonb', [JSON.stringify([storable(line)])]);
     const step = { ...changes, progress, report: report ?? (changes.status && {}), changedAt: new Date() };
     const moved = await this.db.update(Job, { id, status: from }, step);
-    if (moved) await this.notices.send(`job:${id}`);
+    // Held calls wait for a new status, and would only read the row again for each line of progress.
+    if (moved && changes.status) await this.notices.send(`job:${id}`);
     return moved;
   }
 
