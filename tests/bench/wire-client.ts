@@ -42,12 +42,14 @@ export async function wireClient(url, token?) {
   await request('initialize', { protocolVersion, capabilities: {}, clientInfo: { name: 'bench', version: '1' } });
   headers['mcp-protocol-version'] = protocolVersion;
   await post({ method: 'notifications/initialized' });
-  const listening = pool.request({ path, method: 'GET', headers, headersTimeout: 0, bodyTimeout: 0 }).then(async ({ body }) => {
-    for await (const line of createInterface({ input: body })) {
-      const message = line.startsWith('data: {') && dataOf(line);
-      awaited.get(message.id)?.(message);
-    }
-  });
+  const listening = pool
+    .request({ path, method: 'GET', headers, headersTimeout: 0, bodyTimeout: 0 })
+    .then(async ({ body }) => {
+      for await (const line of createInterface({ input: body })) {
+        const message = line.startsWith('data: {') && dataOf(line);
+        awaited.get(message.id)?.(message);
+      }
+    });
   // It ends in an error when the client closes. Some servers send no header before their first event.
   listening.catch(() => {});
 
