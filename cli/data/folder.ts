@@ -34,7 +34,10 @@ export interface Running {
 
 /** A path as its user means it: npm runs scripts away from where it was called, and no shell expands a quoted ~. */
 export const typedPath = (path: string): string =>
-  resolve(process.env.INIT_CWD ?? '', path.replace(/^~(?=\/|$)/, homedir()));
+  resolve(
+    process.env.INIT_CWD ?? '',
+    path.replace(/^~(?=\/|$)/, () => homedir()),
+  );
 
 function defaultPath(): string {
   if (process.platform === 'darwin') return join(homedir(), 'Library/Application Support/graft');
