@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { gitHost } from '../../cli/demo/git-host.ts';
-import { onLoopback } from '../../cli/demo/loopback.ts';
+import { onLoopback } from './loopback.ts';
 
 export { gitEnvironment } from '../../cli/demo/git-host.ts';
 

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { createEmulator } from 'emulate';
-import { onLoopback } from '../../cli/demo/loopback.ts';
 import { serveGit } from './git-server.ts';
+import { onLoopback } from './loopback.ts';
 
 const app = { id: 7, slug: 'graft', name: 'Graft for tests', client_id: 'Iv1.tests', client_secret: 'client-secret' };
 const webhookSecret = 'webhook-secret';

@@ -1,6 +1,6 @@
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { onLoopback } from '../../cli/demo/loopback.ts';
+import { onLoopback } from './loopback.ts';
 
 export interface Turn {
   system: string;

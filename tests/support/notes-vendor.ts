@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { onLoopback } from '../../cli/demo/loopback.ts';
 import { allow, newPerson } from './callers.ts';
+import { onLoopback } from './loopback.ts';
 
 const id = { name: 'id', in: 'path', required: true, schema: { type: 'integer' } };
 const note = { type: 'object', required: ['title'], properties: { title: { type: 'string' } } };

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { createServer } from 'node:http';
 import Provider from 'oidc-provider';
-import { onLoopback } from '../../cli/demo/loopback.ts';
+import { onLoopback } from './loopback.ts';
 
 export const CLIENT = { clientId: 'graft-client', secret: 'client-secret_0123456789' };
 const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' });

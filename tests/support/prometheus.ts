@@ -5,8 +5,8 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { onLoopback } from '../../cli/demo/loopback.ts';
 import { freePort } from '../../cli/serve/ports.ts';
+import { onLoopback } from './loopback.ts';
 
 /** Prose about its API, as a small site: a first page with a menu, and the pages that the menu leads to. */
 const pages = {

@@ -3,7 +3,7 @@ import { createServer, type RequestListener } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { isIP } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { onLoopback } from '../../cli/demo/loopback.ts';
+import { onLoopback } from './loopback.ts';
 
 /** A key and a certificate that is its own authority, in one text. */
 export const selfSigned = (name = 'localhost', ...more: string[]) =>

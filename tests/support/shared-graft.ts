@@ -1,5 +1,9 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { startGitea } from './gitea.ts';
 import { startGraft } from './graft.ts';
+import { USED_PORTS } from './loopback.ts';
 
 /** The one Graft and the one Gitea that journeys share. Each test keeps to persons of its own. */
 export default async function setUp({ provide }) {
@@ -10,7 +14,11 @@ export default async function setUp({ provide }) {
       throw error;
     },
   );
+  process.env[USED_PORTS] = mkdtempSync(join(tmpdir(), 'graft-ports-'));
   provide('gitea', gitea);
   provide('graft', { url, dataDir, admin });
-  return () => Promise.all([stop(), stopGitea()]);
+  return () => {
+    rmSync(process.env[USED_PORTS], { recursive: true });
+    return Promise.all([stop(), stopGitea()]);
+  };
 }

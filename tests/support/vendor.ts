@@ -1,6 +1,6 @@
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { onLoopback } from '../../cli/demo/loopback.ts';
+import { onLoopback } from './loopback.ts';
 
 export interface Received {
   method: string;
