@@ -7,6 +7,7 @@ import { runProcess, whenUp } from '../api/platform/lifecycle.ts';
 import { log } from '../api/platform/log.ts';
 import { Health } from '../api/temporal/health.ts';
 import { refuseCredentials, Temporal, temporalServer } from '../api/temporal/temporal.ts';
+import { readerThread } from '../core/specs/reader.ts';
 import { queues } from '../proto/workflows.ts';
 import { ActivitiesModule, activityServices } from './activities.module.ts';
 import { activitiesOf } from './register.ts';
@@ -57,6 +58,7 @@ await runProcess(async () => {
     process.exit(1);
   });
   await whenUp("Temporal's schedules", () => keepSchedules(client));
+  readerThread();
   const stopAnswering = app.get(Health).answerAsWorker();
 
   return async () => {

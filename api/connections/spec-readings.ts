@@ -1,10 +1,8 @@
 import { hash } from 'node:crypto';
-import { setImmediate } from 'node:timers/promises';
 import { raw } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
 import { suppliedBy } from '../../core/calls/vendor.ts';
-import type { Operation } from '../../core/specs/operation.ts';
-import { buildIndex } from '../../core/specs/search/search.ts';
+import { type Rows, readAside } from '../../core/specs/reader.ts';
 import type { ConnectionView } from '../../proto/connections.ts';
 import { minute } from '../../proto/limits.ts';
 import { storable } from '../database/columns.ts';
@@ -15,7 +13,7 @@ import { notFound } from '../platform/input.ts';
 import { version } from '../platform/version.ts';
 import { Outbox } from '../temporal/outbox.ts';
 import { type DrivenRow, Workflows } from '../temporal/workflows.ts';
-import { Connection, Spec, SpecOperation } from './entities.ts';
+import { Connection, Spec } from './entities.ts';
 import { Vendors } from './vendors.ts';
 
 export const viewSpec = ({ state, url, title, operations, problem }: Spec): ConnectionView['spec'] => ({
@@ -33,16 +31,18 @@ const driven = (id: string, personId: string): DrivenRow => ({
   summary: 'Reading a spec',
 });
 
-// Thousands of rows as one parameter: the ORM would inline and escape megabytes.
+// Prepared, since the ORM would inline and escape megabytes.
 const INSERT_OPERATIONS = `
   insert into spec_operation (connection_id, edition, key, operation_id, summary, effect, base, operation)
-  select $1, $2, r->>0, r->>1, r->>2, r->>3, r->>4, (r->>5)::json from jsonb_array_elements($3) as r
+  select $1, $2, head->>0, head->>1, head->>2, head->>3, head->>4, line::json
+  from rows from (jsonb_array_elements($3), string_to_table($4, E'\\n')) as part (head, line)
   on conflict do nothing`;
 
-function rowOf(operation: Operation): unknown[] {
-  const { key, operationId, summary, effect, plan } = operation;
-  return [...[key, operationId, summary, effect, plan.base].map(storable), JSON.stringify(operation)];
-}
+// Earlier editions, and the parts of a reading that failed or was overtaken.
+const DELETE_UNUSED = `
+  delete from spec_operation as unused using spec
+  where spec.connection_id = $1 and spec.state <> 'reading'
+    and unused.connection_id = $1 and unused.edition <> spec.edition`;
 
 /** Reads a connection's spec, once for each time that it is asked, and stores its operations and their index. */
 @Injectable()
@@ -91,12 +91,10 @@ export class SpecReadings {
     return (await this.db.em.findOne(Spec, { connectionId, state: 'reading' }))?.reading ?? null;
   }
 
-  /** Does one reading. It stores nothing if a later one was asked for meanwhile. */
+  /** Does one reading. It is not put in use if a later one was asked for meanwhile. */
   async read(connectionId: string, reading: number): Promise<void> {
     const asked = await this.db.em.findOne(Spec, { connectionId, reading, state: 'reading' }, { populate: ['text'] });
     if (!asked) return;
-    // Only a worker reads specs, so the API never loads the parsers.
-    const { readSpec } = await import('../../core/specs/read.ts');
     const connection = await this.db.em.findOneOrFail(Connection, connectionId);
     const { baseUrl, hosts, specUrl } = connection.settings;
     const vendor = await this.vendors.of(connection);
@@ -107,32 +105,25 @@ export class SpecReadings {
       supplied: suppliedBy(this.vendors.accessTo(connection)),
     };
     const compiledFor = hash('sha256', JSON.stringify([version, context, specUrl]));
-    const foundAt = (asked.digest?.startsWith(compiledFor) && asked.url) || undefined;
-    const spec = await readSpec({ ...context, specUrl, foundAt, text: asked.text ?? undefined }, vendor.read);
+    const [knownFor, knownHash] = asked.digest?.split(':') ?? [];
+    const known = knownFor === compiledFor ? { hash: knownHash, url: asked.url ?? undefined } : undefined;
+    const request = { ...context, specUrl, foundAt: known?.url, text: asked.text ?? undefined };
+    const spec = await readAside({ request, knownHash: known?.hash }, vendor.read, (rows) =>
+      this.store(connectionId, reading, rows),
+    );
     const digest = `${compiledFor}:${spec.hash}`;
     const read = { state: 'ready', problem: null, readAt: new Date(), url: spec.url ?? null, digest } as const;
-    if (digest === asked.digest) {
+    if (!spec.facts) {
       await this.db.update(Spec, { connectionId, reading }, read);
-      return this.notices.send(`spec:${connectionId}`);
+      return this.ended(connectionId);
     }
 
-    const edition = asked.reading;
-    const rows = JSON.stringify(spec.operations.map(rowOf));
-    const [, searchIndex] = await Promise.all([
-      this.db.prepared('operations', INSERT_OPERATIONS, [connectionId, edition, rows]),
-      // PostgreSQL stores the rows while this process builds the index.
-      setImmediate().then(() => JSON.stringify(buildIndex(spec.entries))),
-    ]);
-    const facts = {
-      title: storable(spec.title),
-      operations: spec.operations.length,
-      skipped: spec.skipped,
-    };
+    const facts = { ...spec.facts, title: storable(spec.facts.title) };
+    const searchIndex = JSON.stringify(spec.index);
     await this.revisions.revise(connection.personId, async () => {
-      const ready = { ...read, edition, searchIndex, ...facts };
-      if (!(await this.db.update(Spec, { connectionId, reading: edition }, ready))) return;
-      await this.db.em.nativeDelete(SpecOperation, { connectionId, edition: { $lt: edition } });
-      await this.notices.send(`spec:${connectionId}`);
+      if (!(await this.db.update(Spec, { connectionId, reading }, { ...read, edition: reading, ...facts }))) return;
+      await this.db.bound('update spec set search_index = $2 where connection_id = $1', [connectionId, searchIndex]);
+      await this.ended(connectionId);
     });
   }
 
@@ -142,6 +133,18 @@ export class SpecReadings {
       { connectionId, state: 'reading', ...(reading && { reading }) },
       { state: 'failed', problem: storable(problem), readAt: new Date() },
     );
+    await this.ended(connectionId);
+  }
+
+  private async ended(connectionId: string): Promise<void> {
+    await this.db.bound(DELETE_UNUSED, [connectionId]);
     await this.notices.send(`spec:${connectionId}`);
+  }
+
+  private store(connectionId: string, edition: number, { heads, lines }: Rows): Promise<unknown> {
+    const columns = heads.map(({ key, operationId, summary, effect, base }) =>
+      [key, operationId, summary, effect, base].map(storable),
+    );
+    return this.db.prepared('operations', INSERT_OPERATIONS, [connectionId, edition, JSON.stringify(columns), lines]);
   }
 }

@@ -37,8 +37,8 @@ export class Notices implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Inside a transaction, it goes out with the commit. */
-  async send(topic: Topic): Promise<void> {
-    await this.db.em.execute("select pg_notify('graft', ?)", [topic]);
+  send(topic: Topic): Promise<void> {
+    return this.db.notify(topic);
   }
 
   /** Returns the function that stops listening. */

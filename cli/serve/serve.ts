@@ -14,9 +14,13 @@ type Role = 'api' | 'worker';
 
 const entries: Record<Role, string> = { api: 'api/main.js', worker: 'activities/main.js' };
 
+/** With less room to start from, a large spec brings on several full garbage collections in the worker. */
+const flags: Record<Role, string[]> = { api: [], worker: ['--initial-old-space-size=192'] };
+
 function ownProgram(name: Role, env: NodeJS.ProcessEnv): Program {
+  const entry = join(import.meta.dirname, '../..', entries[name]);
   // By default V8's young generation grows with the machine, and glibc keeps an arena for each of many threads.
-  const command = [process.execPath, '--max-semi-space-size=16', join(import.meta.dirname, '../..', entries[name])];
+  const command = [process.execPath, '--max-semi-space-size=16', ...flags[name], entry];
   return { name, command, env: { MALLOC_ARENA_MAX: '2', ...env }, stopSignal: 'SIGTERM' };
 }
 

@@ -7,7 +7,9 @@ export interface BigInteger {
 
 const exact = JSON as unknown as { rawJSON(text: string): BigInteger; isRawJSON(value: unknown): boolean };
 
-export const isBigInteger = (value: unknown): value is BigInteger => exact.isRawJSON(value);
+// It has no prototype, which is much quicker to see.
+export const isBigInteger = (value: unknown): value is BigInteger =>
+  !(value instanceof Object) && exact.isRawJSON(value);
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !isBigInteger(value);

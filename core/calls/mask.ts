@@ -8,6 +8,12 @@ const DISTINCT = 8;
 const PIECE = 256;
 /** No encoder escapes letters and digits. Allowing for it all the same makes a longer secret's pattern slow to compile. */
 const SPELT_OUT = 100;
+/** Bytes are searched a window at a time, since megabytes of text would bring on a full garbage collection. */
+export const WINDOW = 64 * 1024;
+/** How far a pattern looks behind a match. */
+const BEHIND = 3;
+/** The most that one character can grow to: four bytes, as base64 digits that are each an HTML entity. */
+const SPELT_LENGTH = 128;
 
 const SHORT_ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't' };
 const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
@@ -26,7 +32,7 @@ function spellings(character: string, backslashes = '\\\\{1,3}'): string {
   ];
   if (!/[a-z\d]/i.test(character)) {
     const code = character.codePointAt(0) ?? 0;
-    forms.push(`&(?:#0*${code}|#x${anyCase(hex(code, 1))}|${ENTITIES[character] ?? `#${code}`});`);
+    forms.push(`&(?:#0{0,16}${code}|#x${anyCase(hex(code, 1))}|${ENTITIES[character] ?? `#${code}`});`);
     forms.push(`\\\\{1,3}${SHORT_ESCAPES[character] ?? plain}`);
     if (bytes.length > 1) forms.push(bytes.map((byte) => `\\x${hex(byte, 2)}`).join(''));
     if (character === ' ') forms.push('\\+');
@@ -67,18 +73,44 @@ function piecesOf(secret: string): string[] {
   );
 }
 
-function patternOf(secret: string): RegExp {
+interface Pattern {
+  regex: RegExp;
+  /** No match is longer. */
+  reach: number;
+}
+
+function patternOf(secret: string): Pattern {
   const plain = allSpellings(secret);
   const word =
     secret.length < DISTINCT ? `(?:(?<![A-Za-z\\d])|(?<=%[\\dA-Fa-f]{2}|\\\\[nrt]))${plain}(?![A-Za-z\\d])` : plain;
-  return new RegExp([word, ...base64Forms(secret)].join('|'), 'g');
+  return { regex: new RegExp([word, ...base64Forms(secret)].join('|'), 'g'), reach: secret.length * SPELT_LENGTH };
 }
 
-const patterns = new LRUCache<string, RegExp>({ max: 2000, memoMethod: patternOf });
+const patterns = new LRUCache<string, Pattern>({ max: 2000, memoMethod: patternOf });
+
+function hidden(bytes: Buffer, { regex, reach }: Pattern): Buffer {
+  const parts: Buffer[] = [];
+  let done = 0;
+  for (let start = 0; start < bytes.length; start += WINDOW) {
+    const from = Math.max(0, start - BEHIND);
+    const text = bytes.toString('latin1', from, start + WINDOW + reach);
+    const first = Math.max(done, start);
+    let [masked, at] = ['', first - from];
+    regex.lastIndex = at;
+    for (let match = regex.exec(text); match && from + match.index < start + WINDOW; match = regex.exec(text)) {
+      masked += text.slice(at, match.index) + MASK;
+      at = regex.lastIndex;
+    }
+    if (!masked) continue;
+    parts.push(bytes.subarray(done, first), Buffer.from(masked, 'latin1'));
+    done = from + at;
+  }
+  return parts.length > 0 ? Buffer.concat([...parts, bytes.subarray(done)]) : bytes;
+}
 
 /** Hides secrets in whatever comes back from a vendor. */
 export class Mask {
-  readonly #patterns: RegExp[];
+  readonly #patterns: Pattern[];
 
   constructor(secrets: readonly string[]) {
     const pieces = secrets.filter(Boolean).flatMap((secret) => (secret.length > PIECE ? piecesOf(secret) : secret));
@@ -87,15 +119,12 @@ export class Mask {
 
   text(text: string): string {
     let masked = text;
-    for (const pattern of this.#patterns) masked = masked.replace(pattern, MASK);
+    for (const { regex } of this.#patterns) masked = masked.replace(regex, MASK);
     return masked;
   }
 
   /** Bytes that hold no secret come back as they are. */
   bytes(bytes: Buffer): Buffer {
-    if (this.#patterns.length === 0) return bytes;
-    const text = bytes.toString('latin1');
-    const masked = this.text(text);
-    return masked === text ? bytes : Buffer.from(masked, 'latin1');
+    return this.#patterns.reduce(hidden, bytes);
   }
 }

@@ -72,7 +72,7 @@ export async function discover(baseUrl: string, send: Send): Promise<Source> {
       if (fetched.status !== 200) return undefined;
       if (isHtml(fetched.text)) return void pages.push(fetched);
       if (!/openapi|swagger/.test(fetched.text)) return undefined;
-      return unlessRefused(sourceOf(fetched.text, url.href, fetched.url));
+      return unlessRefused(sourceOf(fetched, url.href));
     };
   const graphqlAt =
     (url: URL): Guess =>

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import type { Outgoing, Reply } from '../egress/exchange.ts';
@@ -5,10 +6,16 @@ import type { Outgoing, Reply } from '../egress/exchange.ts';
 /** Passes the guard, follows redirects, and adds the credential on the connection's hosts. `url` is where it ended. */
 export type Send = (request: Outgoing) => Promise<Reply & { url?: URL }>;
 
-export interface Fetched {
+export interface SpecText {
+  url?: URL;
+  text: string;
+  /** Of its bytes, to see that it changed. A hash of megabytes would take as long as parsing them. */
+  checksum: number;
+}
+
+export interface Fetched extends SpecText {
   url: URL;
   status: number;
-  text: string;
 }
 
 export const unreadable = (message: string, details?: Record<string, unknown>): Refusal =>
@@ -19,7 +26,8 @@ export const isHtml = (text: string): boolean => /^\s*<(!doctype html|html|head|
 export async function fetchText(send: Send, url: URL, request?: Partial<Outgoing>): Promise<Fetched> {
   const headers = { accept: 'application/json, application/yaml, */*;q=0.5' };
   const reply = await send({ method: 'GET', url, headers, maxBytes: limits.specs.bytes, ...request });
-  return { url: reply.url ?? url, status: reply.status, text: new TextDecoder().decode(reply.body) };
+  const { status, body } = reply;
+  return { url: reply.url ?? url, status, text: new TextDecoder().decode(body), checksum: crc32(body) };
 }
 
 /** How many nodes a document has with its anchors written out. A few lines of them can stand for billions. */

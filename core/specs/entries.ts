@@ -22,8 +22,7 @@ export function searchField(
   const values = element(shapes, shape)
     .enum?.slice(0, MOST)
     .filter((value) => typeof value === 'string');
-  const text = textIn(description || shape.keywords.description);
-  return { name, ...(text && { description: text }), ...(values?.length && { values }) };
+  return { name, description: textIn(description || shape.keywords.description), values };
 }
 
 /** A body's fields, two levels down. */

@@ -23,7 +23,7 @@ import { messageOf } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import type { JsonObject } from '../calls/json.ts';
 import { unreadable } from './document.ts';
-import { type Compiled, collect, type Draft } from './drafts.ts';
+import { type Compiling, collect, type Draft } from './drafts.ts';
 import { searchBody, searchField } from './entries.ts';
 import { inputName } from './names.ts';
 import type { GraphqlPlan, SpecContext } from './operation.ts';
@@ -88,7 +88,7 @@ function schemaOf(source: string | JsonObject): GraphQLSchema {
 }
 
 /** A tool for each query and mutation of a schema, given as SDL or as the data of an introspection. */
-export function compileGraphql(source: string | JsonObject, endpoint: URL, context: SpecContext): Promise<Compiled> {
+export function compileGraphql(source: string | JsonObject, endpoint: URL, context: SpecContext): Compiling {
   const schema = schemaOf(source);
   const nodes = new InputNodes();
   const shapes = new Shapes({ target: () => undefined });
@@ -154,7 +154,11 @@ export function compileGraphql(source: string | JsonObject, endpoint: URL, conte
     ['mutation', schema.getMutationType()],
   ] as const;
   const sources = roots.flatMap(([type, root]) =>
-    (root ? fieldsOf(root) : []).map((field) => ({ key: `${type} ${field.name}`, draft: () => draft(type, field) })),
+    (root ? fieldsOf(root) : []).map((field) => ({
+      key: `${type} ${field.name}`,
+      operationId: field.name,
+      draft: () => draft(type, field),
+    })),
   );
   return collect(sources, context);
 }

@@ -3,7 +3,7 @@ import { limits } from '../../proto/limits.ts';
 import { effectOfOperation } from '../calls/actions.ts';
 import { isObject, type JsonObject } from '../calls/json.ts';
 import { type Body, bodyOf, isJsonType, swaggerBody } from './bodies.ts';
-import { type Compiled, collect, type Draft } from './drafts.ts';
+import { type Compiling, collect, type Draft } from './drafts.ts';
 import { searchBody, searchField, searchReply } from './entries.ts';
 import { inputName } from './names.ts';
 import type { HttpPlan, SpecContext } from './operation.ts';
@@ -17,6 +17,7 @@ import { brief, listIn, objectIn, sentences, textIn } from './text.ts';
 const METHODS = ['get', 'put', 'post', 'delete', 'patch', 'head', 'options', 'trace'];
 
 const textsIn = (value: unknown) => listIn(value).filter((item) => typeof item === 'string');
+const idOf = (operation: JsonObject) => textIn(operation.operationId).trim() || undefined;
 
 /** For what only describes an operation, where a broken reference is no reason to lose it. */
 function ifReadable<T>(read: () => T): T | undefined {
@@ -108,7 +109,7 @@ class Compiler {
     const accept = this.#accept(declared, reply?.mediaTypes ?? []);
 
     const key = `${method} ${path}`;
-    const operationId = textIn(operation.operationId).trim() || undefined;
+    const operationId = idOf(operation);
     const prose = textIn(operation.description ?? item.description);
     const details = brief(prose, limits.specs.description);
     const title = brief(operation.summary ?? item.summary, limits.specs.summary);
@@ -179,12 +180,7 @@ class Compiler {
 }
 
 /** Every operation of an OpenAPI 2.0, 3.0 or 3.1 document. One that is broken costs only itself. */
-export function compileOpenapi(
-  root: JsonObject,
-  references: References,
-  context: SpecContext,
-  url?: URL,
-): Promise<Compiled> {
+export function compileOpenapi(root: JsonObject, references: References, context: SpecContext, url?: URL): Compiling {
   const compiler = new Compiler(root, references, context, url);
   const paths = Object.entries(references.follow(root.paths)).filter(([path]) => !path.startsWith('x-'));
   const sources = paths.flatMap(([written, node]) => {
@@ -195,7 +191,7 @@ export function compileOpenapi(
       .filter((method) => METHODS.includes(method.toLowerCase()))
       .map((method) => ({
         key: `${method.toUpperCase()} ${path}`,
-        operationId: textIn(objectIn(item[method]).operationId) || undefined,
+        operationId: idOf(ifReadable(() => references.follow(item[method])) ?? objectIn(item[method])),
         draft: () => compiler.draft(method.toUpperCase(), path, item, item[method]),
       }));
   });

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../calls/json.ts';
+import { isObject, type JsonObject } from '../calls/json.ts';
 import type { ParameterPlan, Serialization, Style } from './operation.ts';
 import { cannotCompile } from './references.ts';
 import type { Field } from './schemas.ts';
@@ -61,6 +61,12 @@ function isSupplied(name: string, location: ParameterPlan['in'], supplied: Suppl
 export const standsForCredential = (name: string, { hasCredential }: Supplied): boolean =>
   hasCredential && /^(token|access_token)$/i.test(name);
 
+/** A spec that forgets to declare a path's parameter still needs it. */
+function pathNode(name: string, declared: JsonObject[]): JsonObject {
+  const node = declared.find((one) => one.in === 'path' && (one.name === name || one.name === `${name}+`));
+  return node?.name === name ? node : { ...(node ?? { type: 'string' }), name, in: 'path' };
+}
+
 /** The inputs among an operation's parameters: those of its path in their order, then the others. */
 export function parametersOf(
   path: string,
@@ -71,18 +77,11 @@ export function parametersOf(
 ): Parameter[] {
   const template = path.replace(/[?#].*/s, '');
   if (/[{}]/.test(template.replace(/\{[^{}]+\}/g, ''))) throw cannotCompile('Its path has an unmatched brace.');
-  const inPath = new Set([...template.matchAll(/\{\+?([^{}]+?)\+?\}/g)].map(([, name]) => name));
+  const inPath = new Set([...template.matchAll(/\{\+?([^{}]+?)\+?\}/g)].map(([, name = '']) => name));
   const nodes = [
-    // A spec that forgets to declare a path's parameter still needs it.
-    ...[...inPath].map((name) => ({
-      ...(declared.find((node) => node.in === 'path' && textIn(node.name).replace(/\+$/, '') === name) ?? {
-        type: 'string',
-      }),
-      name,
-      in: 'path',
-    })),
+    ...[...inPath].map((name) => pathNode(name, declared)),
     ...declared.filter((node) => node.in !== 'path'),
-  ] as JsonObject[];
+  ];
 
   return nodes.flatMap((node) => {
     if (node.in === 'body' || node.in === 'formData') return [];
@@ -93,7 +92,7 @@ export function parametersOf(
       throw cannotCompile(`Its parameter ${name || 'with no name'} is not in the path, query, a header or a cookie.`);
     }
     if (isSupplied(name, location, supplied)) return [];
-    const [mediaType, content] = Object.entries(objectIn(node.content))[0] ?? [];
+    const [mediaType, content] = (isObject(node.content) && Object.entries(node.content)[0]) || [];
     const schema = node.schema ?? objectIn(content).schema ?? node;
     const how: Serialization = mediaType?.includes('json')
       ? { style: 'json', explode: false }

@@ -1,17 +1,16 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
 import { limits } from '../../proto/limits.ts';
 import { isOwnHost } from '../calls/address.ts';
 import { GRAPHQL_PATH } from '../calls/graphql.ts';
 import { discover } from './discover.ts';
 import { fetchText, isHtml, type Send, unreadable } from './document.ts';
-import type { Compiled } from './drafts.ts';
+import type { Compiling } from './drafts.ts';
 import { compileOpenapi } from './openapi.ts';
 import type { SpecContext } from './operation.ts';
 import { References } from './references.ts';
 import { hintsAtGraphql, introspect, type Source, sourceOf, unlessRefused } from './source.ts';
 import { brief, objectIn } from './text.ts';
-
-export type { Send } from './document.ts';
 
 export interface SpecRequest extends SpecContext {
   /** A spec that was pasted or uploaded. It comes before `specUrl`, which comes before a search of the base URL. */
@@ -22,12 +21,11 @@ export interface SpecRequest extends SpecContext {
   foundAt?: string;
 }
 
-export interface Spec extends Compiled {
-  kind: Source['kind'];
+export interface Spec extends Compiling {
   title: string;
   /** Where it was read. */
   url?: string;
-  /** Of the text of all its files. */
+  /** Changes with any of its files. */
   hash: string;
 }
 
@@ -38,7 +36,7 @@ async function locate(request: SpecRequest, send: Send): Promise<Source> {
   if (text !== undefined) {
     if (text.length > limits.specs.bytes)
       throw unreadable(`The spec is over ${limits.specs.bytes} bytes. Give the part of it that you need.`);
-    return sourceOf(text, 'The spec', url);
+    return sourceOf({ text, url, checksum: crc32(text) }, 'The spec');
   }
   if (!url)
     return (
@@ -55,7 +53,7 @@ async function locate(request: SpecRequest, send: Send): Promise<Source> {
       status === 401 || status === 403 ? "Check the connection's secret, or paste the spec." : 'Check its address.';
     throw unreadable(`The spec at ${url.href} answered ${status}. ${next}`, { status });
   }
-  return sourceOf(fetched.text, `The spec at ${url.href}`, fetched.url);
+  return sourceOf(fetched, `The spec at ${url.href}`);
 }
 
 async function compile(source: Source, context: SpecContext, send: Send) {
@@ -63,29 +61,20 @@ async function compile(source: Source, context: SpecContext, send: Send) {
     const { compileGraphql } = await import('./graphql.ts');
     const base = new URL(context.baseUrl);
     const endpoint = source.endpoint ?? (base.pathname === '/' ? new URL('/graphql', base) : base);
-    return { title: 'GraphQL', texts: [], ...(await compileGraphql(source.schema, endpoint, context)) };
+    return { title: 'GraphQL', files: [], ...compileGraphql(source.schema, endpoint, context) };
   }
   const references = new References(source.root);
   await references.load(source.text, source.url, send);
   return {
     title: brief(objectIn(source.root.info).title, limits.specs.summary),
-    texts: [...references.texts].sort().map(([, text]) => text),
-    ...(await compileOpenapi(source.root, references, context, source.url)),
+    files: [...references.checksums].sort(),
+    ...compileOpenapi(source.root, references, context, source.url),
   };
 }
 
-/** Finds a connection's spec and compiles all of it. */
-export async function readSpec(request: SpecRequest, send: Send): Promise<Spec> {
+/** Finds and parses a connection's spec. Its parts are compiled as they are taken. */
+export async function openSpec(request: SpecRequest, send: Send): Promise<Spec> {
   const source = await locate(request, send);
-  const { texts, ...compiled } = await compile(source, request, send);
-  if (compiled.operations.length === 0) {
-    const [first] = compiled.skipped;
-    const why = first
-      ? `None of the spec's operations can be used. ${first.key}: ${first.reason}`
-      : 'The spec has no operations.';
-    throw unreadable(`${why} Give another spec, or docs.`, { skipped: compiled.skipped.length });
-  }
-  const hash = createHash('sha256');
-  for (const text of [source.text, ...texts]) hash.update(text);
-  return { kind: source.kind, url: source.url?.href, hash: hash.digest('hex'), ...compiled };
+  const { files, ...compiling } = await compile(source, request, send);
+  return { url: source.url?.href, hash: hash('sha256', [source.checksum, ...files].join()), ...compiling };
 }

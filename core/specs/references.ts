@@ -33,8 +33,8 @@ function absolutise(document: unknown, url: URL | undefined): Set<string> {
 
 /** A spec's files. References are followed when asked for, since most of a large spec describes replies. */
 export class References {
-  /** The text of each further file, by its address. */
-  readonly texts = new Map<string, string>();
+  /** Of each further file, by its address. */
+  readonly checksums = new Map<string, number>();
   /** Parsed files, or why one could not be read. The spec itself is under the empty name too. */
   readonly #files = new Map<string, unknown>();
   readonly #targets = new Map<string, unknown>();
@@ -59,7 +59,7 @@ export class References {
         if (fetched.status !== 200) throw new Error(`it answered ${fetched.status}`);
         const document = await parseDocument(fetched.text, 'It');
         bytes += fetched.text.length;
-        this.texts.set(file, fetched.text);
+        this.checksums.set(file, fetched.checksum);
         this.#files.set(file, document);
         for (const next of absolutise(document, fetched.url)) waiting.add(next);
         if (!this.#files.has(fetched.url.href)) this.#files.set(fetched.url.href, document);
@@ -97,12 +97,11 @@ export class References {
   follow(start: unknown): JsonObject {
     let node = start;
     for (let hops = 0; isObject(node) && typeof node.$ref === 'string'; hops++) {
-      const { $ref, ...beside } = node;
-      const target = this.target($ref);
+      const target = this.target(node.$ref);
       if (!isObject(target) || hops > limits.request.depth) {
-        throw cannotCompile(`It refers to ${$ref}, which the spec does not define.`);
+        throw cannotCompile(`It refers to ${node.$ref}, which the spec does not define.`);
       }
-      node = Object.keys(beside).length > 0 ? { ...target, ...beside } : target;
+      node = Object.keys(node).length > 1 ? { ...target, ...node, $ref: target.$ref } : target;
     }
     return isObject(node) ? node : {};
   }

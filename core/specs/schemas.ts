@@ -88,6 +88,7 @@ export class Schemas {
     });
     // Small fields first, so that what they leave of their share goes to the large ones.
     let left = limits.specs.schemaBytes;
+    if (sized.every(({ drawn }) => drawn.weight <= left / sized.length)) return sized;
     for (const [index, entry] of sized.toSorted((a, b) => a.drawn.weight - b.drawn.weight).entries()) {
       entry.drawn = this.#fitting(entry.shape, left / (sized.length - index), from);
       left -= entry.drawn.weight;

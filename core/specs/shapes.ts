@@ -100,6 +100,7 @@ const isNull = ({ types, enum: values }: Shape) => types?.length === 0 || values
 export class Shapes {
   readonly #references: Pick<References, 'target'>;
   readonly #shapes = new Map<object, Shape>();
+  readonly #referred = new Map<string, Shape>();
   readonly #writable = new Map<JsonObject, Fields>();
 
   constructor(references: Pick<References, 'target'>) {
@@ -141,14 +142,24 @@ export class Shapes {
   #shape(node: JsonObject): Shape {
     let shape = ANY;
     if (typeof node.$ref === 'string') {
-      const target = this.#references.target(node.$ref);
-      const name = node.$ref.slice(node.$ref.lastIndexOf('/') + 1);
-      shape = target === undefined ? { ...ANY, dangling: node.$ref } : { ...this.of(target), name };
+      shape = this.#referredBy(node.$ref);
       if (Object.keys(node).length === 1) return shape;
     }
     for (const part of listIn(node.allOf)) shape = merge(shape, this.of(part));
     const own = ownShape(node);
     return own.choices ? this.#settleChoices(merge(shape, own), own.choices) : merge(shape, own);
+  }
+
+  /** One shape for all who refer to a schema, so that what is made of it is made once. */
+  #referredBy(reference: string): Shape {
+    let shape = this.#referred.get(reference);
+    if (shape) return shape;
+    const target = this.#references.target(reference);
+    if (target === undefined) return { ...ANY, dangling: reference };
+    const own = this.of(target);
+    shape = { ...own, name: reference.slice(reference.lastIndexOf('/') + 1) };
+    if (own !== ANY) this.#referred.set(reference, shape);
+    return shape;
   }
 
   /** Many a `oneOf` is no choice: it adds `null`, documents an enum, or only says which fields go together. */

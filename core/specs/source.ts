@@ -1,19 +1,17 @@
 import { isRefusal } from '../../proto/errors.ts';
 import { isObject, type JsonObject, tryJson } from '../calls/json.ts';
-import { type Fetched, fetchText, parseDocument, type Send, unreadable } from './document.ts';
+import { type Fetched, fetchText, parseDocument, type Send, type SpecText, unreadable } from './document.ts';
 import { brief, listIn, objectIn } from './text.ts';
 
 /** A spec that was found and parsed. */
-export type Source = { text: string; url?: URL } & (
-  | { kind: 'openapi'; root: JsonObject }
-  | { kind: 'graphql'; schema: string | JsonObject; endpoint?: URL }
-);
+export type Source = SpecText &
+  ({ kind: 'openapi'; root: JsonObject } | { kind: 'graphql'; schema: string | JsonObject; endpoint?: URL });
 
 const SDL = /^[ \t]*(extend +)?(type +(Query|Mutation)\b[^:\n]*|schema\s*)\{/m;
 const OPENAPI_KEY = /^["']?(openapi|swagger)["']?\s*:/m;
 
 /** Tells which kind of spec a text is, or refuses it by saying what it is instead. `what` names it. */
-export async function sourceOf(given: string, what: string, url?: URL): Promise<Source> {
+export async function sourceOf({ text: given, url, checksum }: SpecText, what: string): Promise<Source> {
   // As it is pasted from a chat or a README.
   const text = /^\s*```/.test(given)
     ? given
@@ -23,11 +21,11 @@ export async function sourceOf(given: string, what: string, url?: URL): Promise<
     : given;
   const isJson = /^\s*\{/.test(text);
   if (!isJson && !OPENAPI_KEY.test(text) && !/^\s*</.test(text) && SDL.test(text))
-    return { kind: 'graphql', schema: text, text, url };
+    return { kind: 'graphql', schema: text, text, url, checksum };
   const root = objectIn(await parseDocument(text, what));
   const introspected = isObject(root.data) ? root.data : root;
-  if (isObject(introspected.__schema)) return { kind: 'graphql', schema: introspected, text, url };
-  if (/^[23]/.test(String(root.openapi ?? root.swagger))) return { kind: 'openapi', root, text, url };
+  if (isObject(introspected.__schema)) return { kind: 'graphql', schema: introspected, text, url, checksum };
+  if (/^[23]/.test(String(root.openapi ?? root.swagger))) return { kind: 'openapi', root, text, url, checksum };
   const other = root.swaggerVersion
     ? 'Swagger 1'
     : root.asyncapi
@@ -48,14 +46,15 @@ export const hintsAtGraphql = ({ text }: Fetched): boolean =>
 export async function introspect(send: Send, url: URL, signal?: AbortSignal): Promise<Source> {
   const { introspectionQuery: query } = await import('./graphql.ts');
   const headers = { accept: 'application/json', 'content-type': 'application/json' };
-  const { status, text } = await fetchText(send, url, {
+  const { status, text, checksum } = await fetchText(send, url, {
     method: 'POST',
     headers,
     body: JSON.stringify({ query }),
     signal,
   });
   const { data, errors } = objectIn(tryJson(text));
-  if (isObject(data) && isObject(data.__schema)) return { kind: 'graphql', schema: data, text, url, endpoint: url };
+  if (isObject(data) && isObject(data.__schema))
+    return { kind: 'graphql', schema: data, text, url, checksum, endpoint: url };
   const said = brief(objectIn(listIn(errors)[0]).message, 200);
   throw unreadable(
     `${url.href} refused GraphQL introspection (${said || status}). Check the connection's secret, or paste the schema in the console.`,

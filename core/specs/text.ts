@@ -25,8 +25,8 @@ export function brief(value: unknown, length: number): string {
 }
 
 /** Sentences side by side, each with its full stop. */
-export const sentences = (...parts: (string | false | undefined)[]): string =>
-  parts
-    .filter(Boolean)
-    .map((part, index, all) => (index < all.length - 1 && !/[.!?…:]$/.test(`${part}`) ? `${part}.` : part))
-    .join(' ');
+export function sentences(...parts: (string | false | undefined)[]): string {
+  let text = '';
+  for (const part of parts) if (part) text = text ? `${text}${/[.!?…:]$/.test(text) ? '' : '.'} ${part}` : part;
+  return text;
+}

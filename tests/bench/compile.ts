@@ -11,8 +11,8 @@ import * as fc from 'fast-check';
 import { prepare } from '../../core/calls/prepare.ts';
 import { Vendor } from '../../core/calls/vendor.ts';
 import { Egress } from '../../core/egress/egress.ts';
-import { readSpec } from '../../core/specs/read.ts';
 import { toolInputs } from '../support/inputs.ts';
+import { readSpec } from '../support/specs.ts';
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,5 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 
 export const median = (values) => values.toSorted((one, other) => one - other)[values.length >> 1];
@@ -36,10 +35,17 @@ export async function load(call, { width = 16, ms = 3000, until = pause(ms) } = 
 
 /** Megabytes of a process and its descendants, with pages that they share counted once (Linux's PSS). */
 export function memoryOf(pid) {
-  const children =
-    execFileSync('sh', ['-c', `cat /proc/${pid}/task/*/children`], { encoding: 'utf8' }).match(/\d+/g) ?? [];
-  const own = Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]) / 1024;
-  return children.reduce((sum, child) => sum + memoryOf(child), own);
+  try {
+    const children = globSync(`/proc/${pid}/task/*/children`).flatMap(
+      (file) => readFileSync(file, 'utf8').match(/\d+/g) ?? [],
+    );
+    const own = Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]) / 1024;
+    return children.reduce((sum, child) => sum + memoryOf(child), own);
+  } catch (error) {
+    // PostgreSQL's processes come and go.
+    if (error.code === 'ENOENT' && !existsSync(`/proc/${pid}`)) return 0;
+    throw error;
+  }
 }
 
 export function table(title, header, rows) {

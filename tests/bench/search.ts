@@ -4,8 +4,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { readSpec } from '../../core/specs/read.ts';
 import { buildIndex, outline, search } from '../../core/specs/search/search.ts';
+import { readSpec } from '../support/specs.ts';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { misses: { type: 'boolean' } } });
 const [goalsFile, specs] = positionals;

@@ -1,6 +1,6 @@
 import type { SearchEntry } from './entry.ts';
-import { type Profile, plainText, profileOf, segmentsOf, splitKey, titleOf } from './profile.ts';
-import { hasMeaning, type Word, wordsOf } from './words.ts';
+import { type Profile, plainText, profileOf, type Split, segmentsOf, splitKey, titleOf } from './profile.ts';
+import { hasMeaning, piecesOf, type Word, wordsOf } from './words.ts';
 
 /** Where in an operation a word stands, as bits. */
 export const places = {
@@ -36,65 +36,105 @@ export interface SearchIndex {
 // Past these, text is examples and caveats, which only add false matches.
 const read = { description: 500, fieldDescription: 160, fields: 120, values: 40 };
 
-function sharedSegments(entries: SearchEntry[]): Set<string> {
+function sharedSegments(keys: string[]): Set<string> {
   const counts = new Map<string, number>();
-  for (const { key } of entries) {
+  for (const key of keys) {
     for (const segment of new Set(segmentsOf(splitKey(key).path).slice(0, -1))) {
       counts.set(segment, (counts.get(segment) ?? 0) + 1);
     }
   }
-  return new Set([...counts].filter(([, count]) => count > Math.max(10, entries.length * 0.9)).map(([name]) => name));
+  return new Set([...counts].filter(([, count]) => count > Math.max(10, keys.length * 0.9)).map(([name]) => name));
 }
 
-export function buildIndex(entries: SearchEntry[]): SearchIndex {
-  const known = new Map<string, Word[]>();
-  const split = (text: string) => wordsOf(text, known);
-  const postings = new Map<string, number[]>();
-  const postingsOf = (stem: string) => postings.get(stem) ?? postings.set(stem, []).get(stem) ?? [];
-  // Specs repeat their parameters' text hundreds of times.
-  const texts = new Map<string, number[][]>();
-  const shared = sharedSegments(entries);
+/** Indexes entries as they come. */
+export class IndexBuilder {
+  readonly #shared: Set<string>;
+  readonly #operations: IndexedOperation[] = [];
+  readonly #postings = new Map<string, number[]>();
+  /** The postings of each text, and of each piece of one: specs repeat themselves hundreds of times. */
+  readonly #texts = new Map<string, number[][]>();
+  readonly #pieces = new Map<string, number[][]>();
+  readonly #known = new Map<string, Word[]>();
+  readonly #split: Split = (text) => wordsOf(text, this.#known);
 
-  const operations = entries.map((entry, position): IndexedOperation => {
-    const post = (list: number[], place: number) => {
-      const last = list.at(-1) ?? -1;
-      if (last >> placeBits === position) list[list.length - 1] = last | place;
-      else list.push((position << placeBits) | place);
-    };
-    const add = (text: string | undefined, place: number, length = read.fieldDescription) => {
-      if (!text) return;
-      let lists = texts.get(text);
-      if (!lists) {
-        const words = split(plainText(text, length)).filter((word) => hasMeaning(word) || word.text === 'me');
-        lists = words.map(({ stem }) => postingsOf(stem));
-        texts.set(text, lists);
-      }
-      for (const list of lists) post(list, place);
-    };
+  /** Takes the keys of all entries to come. */
+  constructor(keys: string[]) {
+    this.#shared = sharedSegments(keys);
+  }
 
+  add(entries: SearchEntry[]): this {
+    for (const entry of entries) this.#operations.push(this.#indexed(entry));
+    return this;
+  }
+
+  built(): SearchIndex {
+    return { operations: this.#operations, postings: Object.fromEntries(this.#postings) };
+  }
+
+  #indexed(entry: SearchEntry): IndexedOperation {
     const summary = titleOf(entry);
     // What follows a comma or bracket is a remark: "Retries the build, returns a summary".
-    const profile = profileOf(entry, split(summary.replace(/(?<=\S+ \S+ \S+)(,| \().*/, '')), shared, split);
-    for (const stem of profile.resource) post(postingsOf(stem), places.resource);
+    const title = this.#split(summary.replace(/(?<=\S+ \S+ \S+)(,| \().*/, ''));
+    const profile = profileOf(entry, title, this.#shared, this.#split);
+    for (const stem of profile.resource) this.#post(this.#postingsOf(stem), places.resource);
     for (const segment of segmentsOf(splitKey(entry.key).path)) {
-      add(segment, segment.startsWith('{') ? places.field : places.path);
+      this.#add(segment, segment.startsWith('{') ? places.field : places.path);
     }
-    add(summary, places.title);
-    add(entry.operationId, places.operationId);
-    add(entry.description, places.description, read.description);
-    for (const tag of entry.tags ?? []) add(tag, places.tag);
-    for (const name of entry.reply?.slice(0, read.fields) ?? []) add(name, places.reply);
+    this.#add(summary, places.title);
+    this.#add(entry.operationId, places.operationId);
+    this.#add(entry.description, places.description, read.description);
+    for (const tag of entry.tags ?? []) this.#add(tag, places.tag);
+    for (const name of entry.reply?.slice(0, read.fields) ?? []) this.#add(name, places.reply);
     for (const field of [...(entry.parameters ?? []), ...(entry.body ?? [])].slice(0, read.fields)) {
-      add(field.name, places.field);
-      add(field.description, places.fieldDescription);
-      for (const value of field.values?.slice(0, read.values) ?? []) add(value, places.value);
+      this.#add(field.name, places.field);
+      this.#add(field.description, places.fieldDescription);
+      for (const value of field.values?.slice(0, read.values) ?? []) this.#add(value, places.value);
     }
     const { key, id, operationId, tags = [], deprecated } = entry;
     return { key, id, operationId, summary, tags, deprecated: deprecated || undefined, ...profile };
-  });
+  }
 
-  return { operations, postings: Object.fromEntries(postings) };
+  #add(text: string | undefined, place: number, length = read.fieldDescription): void {
+    if (!text) return;
+    let lists = this.#texts.get(text);
+    if (!lists) {
+      lists = [];
+      for (const piece of piecesOf(plainText(text, length))) for (const list of this.#listsOf(piece)) lists.push(list);
+      this.#texts.set(text, lists);
+    }
+    for (const list of lists) this.#post(list, place);
+  }
+
+  #listsOf(piece: string): number[][] {
+    let lists = this.#pieces.get(piece);
+    if (!lists) {
+      const words = this.#split(piece).filter((word) => hasMeaning(word) || word.text === 'me');
+      lists = words.map(({ stem }) => this.#postingsOf(stem));
+      this.#pieces.set(piece, lists);
+    }
+    return lists;
+  }
+
+  #postingsOf(stem: string): number[] {
+    let list = this.#postings.get(stem);
+    if (!list) {
+      list = [];
+      this.#postings.set(stem, list);
+    }
+    return list;
+  }
+
+  /** Notes the place for the operation that is being added. */
+  #post(list: number[], place: number): void {
+    const position = this.#operations.length;
+    const last = list.at(-1) ?? -1;
+    if (last >> placeBits === position) list[list.length - 1] = last | place;
+    else list.push((position << placeBits) | place);
+  }
 }
+
+export const buildIndex = (entries: SearchEntry[]): SearchIndex =>
+  new IndexBuilder(entries.map(({ key }) => key)).add(entries).built();
 
 export const postingsFor = ({ postings }: SearchIndex, stem: string) =>
   (Object.hasOwn(postings, stem) && postings[stem]) || [];

@@ -30,6 +30,8 @@ const respelled = new Map(
 // An acronym with its plural (IDs), an acronym before a word (SSHKey), a word, or a run of a script without case.
 const pieces = /\p{Lu}{2,}s?(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lu}|\p{Lo}+|\d+/gu;
 
+export const piecesOf = (text: string): string[] => text.match(pieces) ?? [];
+
 function wordsOfPiece(piece: string): Word[] {
   const text = piece.toLowerCase();
   const standard = respelled.get(text);
@@ -40,7 +42,7 @@ function wordsOfPiece(piece: string): Word[] {
 /** Splits prose and identifiers alike. A caller with much text passes `known`, so that each word is stemmed once. */
 export function wordsOf(text: string, known = new Map<string, Word[]>()): Word[] {
   const words: Word[] = [];
-  for (const piece of text.match(pieces) ?? []) {
+  for (const piece of piecesOf(text)) {
     let read = known.get(piece);
     if (!read) {
       read = wordsOfPiece(piece);

@@ -8,9 +8,9 @@ import { Egress } from '../../../core/egress/egress.ts';
 import { checkBranch } from '../../../core/git/address.ts';
 import { readDocs } from '../../../core/specs/docs/docs.ts';
 import { fromHtml } from '../../../core/specs/docs/page.ts';
-import { readSpec } from '../../../core/specs/read.ts';
 import { isRefusal } from '../../../proto/errors.ts';
 import { limits } from '../../../proto/limits.ts';
+import { readSpec } from '../../support/specs.ts';
 import { openapi, replies, startVendor } from '../../support/vendor.ts';
 
 const server = await startVendor({

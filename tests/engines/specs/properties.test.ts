@@ -2,11 +2,11 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseJson } from '../../../core/calls/json.ts';
-import { Mask } from '../../../core/calls/mask.ts';
+import { Mask, WINDOW } from '../../../core/calls/mask.ts';
 import { prepare } from '../../../core/calls/prepare.ts';
 import { validate } from '../../../core/calls/validate.ts';
-import { readSpec } from '../../../core/specs/read.ts';
 import { isRefusal } from '../../../proto/errors.ts';
+import { readSpec } from '../../support/specs.ts';
 import { openapi } from '../../support/vendor.ts';
 import { takes } from './rig.ts';
 
@@ -151,5 +151,19 @@ test('a secret is masked in every encoding and at every offset of base64', async
       const masked = mask.text(Buffer.from(`${before}${text}!`).toString(encoding));
       expect(masked.replaceAll('[secret]', '').length).toBeLessThan(20);
     }
+  });
+});
+
+test('bytes are masked as their text is, wherever a window ends', async () => {
+  const secret = some('k3y', 'sk-live/0123456789+abc', `é😀"${'long-'.repeat(60)}`);
+  const form = some(String, encodeURIComponent, JSON.stringify, (text) => Buffer.from(text).toString('base64'));
+  const piece = fc.tuple(form, some('', ' ', 'a', '%20'));
+  await holds(300, secret, fc.integer({ min: -700, max: 9 }), fc.array(piece, { maxLength: 9 }), (text, at, pieces) => {
+    const mask = new Mask([text]);
+    const held = pieces.map(([spell, gap]) => gap + spell(text)).join('');
+    const bytes = Buffer.from(
+      'x'.repeat(WINDOW + (text.length > 99 ? at : at % 40)) + held + '.'.repeat(WINDOW) + held,
+    );
+    expect(mask.bytes(bytes).toString('latin1') === mask.text(bytes.toString('latin1'))).toBe(true);
   });
 });

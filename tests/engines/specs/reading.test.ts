@@ -1,9 +1,11 @@
 import { dump } from 'js-yaml';
 import { beforeEach, expect, test } from 'vitest';
+import { readAside, readerThread } from '../../../core/specs/reader.ts';
+import { readSpec } from '../../support/specs.ts';
 import { openapi, replies } from '../../support/vendor.ts';
 import { integer, object, parameter, startRig, takes, text } from './rig.ts';
 
-const { server, elsewhere, connect, toolsOf } = await startRig();
+const { server, elsewhere, line, connect, toolsOf } = await startRig();
 const pets = openapi({ '/pets': { get: { operationId: 'listPets' } } });
 const credential = { scheme: 'bearer', secret: 'sk-0123456789abcdef' };
 
@@ -163,9 +165,10 @@ test('search is given what the spec says of an operation', async () => {
   const responses = {
     200: { content: { 'application/json': { schema: { type: 'array', items: object({ title: text }) } } } },
   };
-  const { entries } = await toolsOf(
-    openapi({ '/issues': { patch: { tags: ['issue'], responses, ...takes(object({ data: object({ state }) })) } } }),
-  );
+  const spec = openapi({
+    '/issues': { patch: { tags: ['issue'], responses, ...takes(object({ data: object({ state }) })) } },
+  });
+  const { entries } = await readSpec({ vendor: 'acme', baseUrl: server.url, text: JSON.stringify(spec) }, line().read);
   expect(entries).toMatchObject([
     {
       tags: ['issue'],
@@ -174,4 +177,31 @@ test('search is given what the spec says of an operation', async () => {
       returnsList: true,
     },
   ]);
+});
+
+test('a reading whose thread dies can be tried again', async () => {
+  server.routes['/spec'] = () =>
+    readerThread()
+      .terminate()
+      .then(() => pets);
+  await expect(connect({ specUrl: '/spec' })).rejects.toMatchObject({ code: 'unavailable' });
+  server.routes['/spec'] = () => pets;
+  expect((await connect({ specUrl: '/spec' })).operations).toHaveLength(1);
+});
+
+test('a spec is compiled again only when one of its files changed', async () => {
+  server.routes['/spec'] = () => openapi({ '/pets': { $ref: 'pets.json' } });
+  server.routes['/pets.json'] = () => ({ get: {} });
+  const request = { vendor: 'acme', baseUrl: server.url, specUrl: '/spec' };
+  const read = (knownHash?) => readAside({ request, knownHash }, line().read, async () => {});
+  const { hash } = await read();
+  expect((await read(hash)).facts).toBeUndefined();
+  server.routes['/pets.json'] = () => ({ get: {}, post: {} });
+  expect((await read(hash)).facts).toMatchObject({ operations: 2 });
+});
+
+test('a part that cannot be stored fails the reading, with its cause', async () => {
+  const request = { vendor: 'acme', baseUrl: server.url, text: JSON.stringify(pets) };
+  const full = Object.assign(new Error('No space left'), { code: '53100' });
+  await expect(readAside({ request }, line().read, () => Promise.reject(full))).rejects.toBe(full);
 });

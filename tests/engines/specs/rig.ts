@@ -4,7 +4,7 @@ import { prepare } from '../../../core/calls/prepare.ts';
 import { readReply } from '../../../core/calls/reply.ts';
 import { suppliedBy, Vendor } from '../../../core/calls/vendor.ts';
 import { Egress } from '../../../core/egress/egress.ts';
-import { readSpec } from '../../../core/specs/read.ts';
+import { readAside } from '../../../core/specs/reader.ts';
 import { openapi, startVendor } from '../../support/vendor.ts';
 
 /** The engines, joined as the toolbox joins them, in front of two loopback servers. */
@@ -22,9 +22,12 @@ export async function startRig(otherwise?) {
   async function connect(source, settings = {}) {
     const access = { baseUrl: server.url, credential: { scheme: 'none' }, ...settings };
     const vendor = line(access);
-    const read = await readSpec({ vendor: 'acme', ...access, supplied: suppliedBy(access), ...source }, vendor.read);
-    // As the database gives them back.
-    const operations = JSON.parse(JSON.stringify(read.operations));
+    const { baseUrl, hosts } = access;
+    const request = { vendor: 'acme', baseUrl, hosts, supplied: suppliedBy(access), ...source };
+    const operations = [];
+    const { facts, ...read } = await readAside({ request }, vendor.read, async ({ lines }) => {
+      for (const line of String(lines).split('\n').filter(Boolean)) operations.push(JSON.parse(line));
+    });
     const tools = operations.map((operation) => {
       const build = prepare(operation);
       async function call(input = {}) {
@@ -35,7 +38,7 @@ export async function startRig(otherwise?) {
       const sends = (input) => call(input).then(() => server.received.at(-1));
       return { ...operation, build: (input) => build(input, access.baseUrl), call, sends };
     });
-    return { ...read, operations, tools, tool: (key) => tools.find((tool) => tool.key === key) };
+    return { ...read, ...facts, operations, tools, tool: (key) => tools.find((tool) => tool.key === key) };
   }
 
   const toolsOf = (spec, settings?) => connect({ text: JSON.stringify(spec) }, settings);
