@@ -22,8 +22,10 @@ export class JobApproval {
 
   /** The job's connection, if its agent may still build on it. */
   async connectionOf(job: Job): Promise<Connection> {
-    const connection = await this.inScope(job);
-    if (job.agentId) await this.approvals.requireBuild(job.agentId, connection);
+    const connection = await this.connections.owned(job, job.connectionId);
+    if (!job.agentId) return connection;
+    requireInScope((await this.agents.owned(job, job.agentId)).scope, connection);
+    await this.approvals.requireBuild(job.agentId, connection);
     return connection;
   }
 
@@ -36,8 +38,9 @@ export class JobApproval {
     if (asked === 'expired' || asked === 'cancelled') {
       throw new Refusal('wrong_state', `The build approval is ${asked}. Call acquire again to ask anew.`);
     }
-    const { name } = await this.agents.owned(job, agentId);
-    const connection = await this.inScope(job);
+    const { name, scope } = await this.agents.owned(job, agentId);
+    const connection = await this.connections.owned(job, job.connectionId);
+    requireInScope(scope, connection);
     const action = await this.approvals.checkBuild({ personId, agentId, name }, connection, goal, {
       type: 'acquire',
       id,
@@ -49,11 +52,5 @@ export class JobApproval {
       await this.records.record(id, { status: 'running', line: 'The person allowed building.' });
     }
     return !!action;
-  }
-
-  private async inScope(job: Job): Promise<Connection> {
-    const connection = await this.connections.owned(job, job.connectionId);
-    if (job.agentId) requireInScope((await this.agents.owned(job, job.agentId)).scope, connection);
-    return connection;
   }
 }

@@ -21,6 +21,7 @@ const KEEP_ALIVE_MS = 25 * second;
 @Injectable()
 export class McpStreams {
   private readonly open = new Map<Stream, string>();
+  private lastListing: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly notices: Notices,
@@ -64,7 +65,7 @@ export class McpStreams {
         if (!isRefusal(error)) throw error;
       });
       if (!actor) return stream.end();
-      const list = sha256(JSON.stringify(await this.tools.list(actor)));
+      const list = sha256(JSON.stringify(await this.listInTurn(actor)));
       if (known && list !== known) stream.toolsChanged();
       known = list;
     });
@@ -80,5 +81,12 @@ export class McpStreams {
 
   endAll(): void {
     for (const stream of this.open.keys()) stream.end();
+  }
+
+  /** One change wakes all of a person's streams, which together would take the database's connections from calls. */
+  private listInTurn(actor: AgentActor) {
+    const list = this.lastListing.then(() => this.tools.list(actor));
+    this.lastListing = Promise.allSettled([list]);
+    return list;
   }
 }

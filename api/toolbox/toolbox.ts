@@ -58,11 +58,9 @@ export class Toolbox {
   /** Adds a version to the tool that it `replaces`, or else makes a new tool, under a name that is free. */
   publish(connection: Connection, release: Release, replaces?: Tool | null): Promise<Tool> {
     return this.revisions.revise(connection.personId, async () => {
-      const { id: toolId } = replaces ?? (await this.add(connection, release));
-      const version = (await this.db.em.count(ToolVersion, { toolId })) + 1;
-      await this.db.create(ToolVersion, { toolId, version, ...release });
-      if (replaces) await this.db.update(Tool, { id: toolId }, inUse({ ...release, version }));
-      return this.owned(connection, toolId);
+      const tool = await (replaces ? this.advance(replaces, release) : this.add(connection, release));
+      await this.db.create(ToolVersion, { toolId: tool.id, version: tool.version, ...release });
+      return tool;
     });
   }
 
@@ -110,6 +108,12 @@ export class Toolbox {
       if (retired) await this.workingSets.demoteEverywhere(id);
       return this.view(person, id);
     });
+  }
+
+  private async advance(tool: Tool, release: Release): Promise<Tool> {
+    const version = (await this.db.em.count(ToolVersion, { toolId: tool.id })) + 1;
+    await this.db.update(Tool, { id: tool.id }, inUse({ ...release, version }));
+    return this.owned(tool, tool.id);
   }
 
   private async add({ id: connectionId, personId, vendor }: Connection, release: Release): Promise<Tool> {

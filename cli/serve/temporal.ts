@@ -23,6 +23,7 @@ const tuning = [
   'history.transferProcessorMaxPollRPS=1000',
   'history.timerProcessorMaxPollRPS=1000',
   'history.timerProcessorMaxTimeShift="10ms"',
+  'system.enableActivityEagerExecution=true',
 ];
 
 /** The embedded Temporal server and its UI, on loopback, kept in one SQLite file. */
