@@ -58,7 +58,7 @@ await runProcess(async () => {
     process.exit(1);
   });
   await whenUp("Temporal's schedules", () => keepSchedules(client));
-  readerThread();
+  readerThread.started();
   const stopAnswering = app.get(Health).answerAsWorker();
 
   return async () => {

@@ -108,6 +108,8 @@ export const limits = {
     previewSize: 12 * kB,
     /** A binary reply up to this comes with the result. */
     inlineBytes: 16 * kB,
+    /** A reply past this is parsed in a thread, beside other calls. */
+    asideBytes: 128 * kB,
     /** Fields that one `select` may name. */
     paths: 100,
     pathLength: 4 * kB,

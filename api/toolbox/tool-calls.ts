@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { classify } from '../../core/calls/classify.ts';
-import { pager } from '../../core/calls/paging.ts';
 import { type Build, prepare } from '../../core/calls/prepare.ts';
-import { type Answer, readReply } from '../../core/calls/reply.ts';
 import { showRequest } from '../../core/calls/request.ts';
+import { fitAnyReply } from '../../core/calls/results/aside.ts';
+import { type Fitted, fit } from '../../core/calls/results/fit.ts';
+import { pager } from '../../core/calls/results/paging.ts';
 import type { Routes } from '../../core/calls/routes.ts';
 import type { Input } from '../../proto/capability.ts';
 import { isRefusal, Refusal } from '../../proto/errors.ts';
@@ -24,7 +25,7 @@ import { EXECUTE, fullName } from './definition.ts';
 import { type Definition, type Tool, ToolVersion } from './entities.ts';
 import { ModuleCalls } from './module-calls.ts';
 import { type Herald, Repairs } from './repairs.ts';
-import { isSmall, Results } from './results.ts';
+import { Results } from './results.ts';
 import { Toolbox } from './toolbox.ts';
 import { WorkingSets } from './working-sets.ts';
 
@@ -118,27 +119,33 @@ export class ToolCalls {
       if (action) return awaiting(action, 'call action_status and, once it is allowed, make this same call again');
     }
     const reply = await vendor.send(request, effect);
-    let answer: Answer;
+    let fitted: Fitted;
     try {
-      answer = readReply(reply, operation);
+      const paging = effect === 'read' ? nextPageOf : undefined;
+      fitted = await fitAnyReply({ input, request, reply, operation, select, nextPageOf: paging });
     } catch (error) {
+      if (effect !== 'read' && isRefusal(error, 'unavailable')) {
+        const next = 'Check with a read before sending it again.';
+        throw new Refusal('outcome_unknown', `The write was answered ${reply.status}, but its reply was lost. ${next}`);
+      }
       throw await this.repairs.afterFailure(tool, operation, input, error);
     }
-    const { data, errors } = answer;
-    const nextPage = effect === 'read' ? nextPageOf({ input, request, reply, data }) : undefined;
-    if (!select && isSmall(answer)) return { status: 'ok', data, errors, nextPage };
-    return { status: 'ok', ...(await this.results.fitted(agent, connection.id, answer, select)), errors, nextPage };
+    return this.result(agent, connection, fitted);
   }
 
   private async fitted(
     agent: AgentActor,
-    { id }: Connection,
+    connection: Connection,
     result: CallResult,
     { select }: Call,
   ): Promise<CallResult> {
     if (result.status !== 'ok') return result;
     const { data, ...rest } = result;
-    return { ...rest, ...(await this.results.fitted(agent, id, { data }, select)) };
+    return { ...rest, ...(await this.result(agent, connection, fit({ data }, select))) };
+  }
+
+  private async result(agent: AgentActor, { id }: Connection, { fields, keep }: Fitted) {
+    return { status: 'ok' as const, resultId: keep && (await this.results.keep(agent, id, keep)), ...fields };
   }
 
   private async load(at: Revised, name: string): Promise<Callable> {

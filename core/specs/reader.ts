@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Outgoing } from '../egress/exchange.ts';
-import { type Asker, answer, asBuffer, ask, movable } from '../threads/asking.ts';
-import { keptThread } from '../threads/kept.ts';
+import { type Asker, answer, asBuffer, movable } from '../threads/asking.ts';
+import { KeptThread } from '../threads/kept.ts';
 import type { Send } from './document.ts';
 import type { Operation, Skipped } from './operation.ts';
 import type { SpecRequest } from './read.ts';
@@ -33,7 +33,7 @@ export interface Reading {
 }
 
 /** Parsing a large spec would hold up every job of the process, and its garbage would slow them afterwards. */
-export const readerThread = keptThread('reader', import.meta.url);
+export const readerThread = new KeptThread('reader', import.meta.url);
 
 /** Has a spec read and compiled in the reader's thread. This one stores and indexes each part while the next is made. */
 export async function readAside(
@@ -59,8 +59,8 @@ export async function readAside(
   }
 
   // A fault of the store's is thrown as it was, since a copy from the other thread has lost its code.
-  const reading = await ask<Reading>(readerThread(), question, { meanwhile: (port) => answer(port, serve) }).finally(
-    () => stored,
-  );
+  const reading = await readerThread
+    .ask<Reading>(question, { meanwhile: (port) => answer(port, serve) })
+    .finally(() => stored);
   return { ...reading, index: index.built() };
 }

@@ -8,7 +8,7 @@ interface Envelope<Question> {
 }
 type Answer<T> = { value: T } | { refusal: RefusalBody } | { fault: unknown };
 
-interface Asking {
+export interface Asking {
   /** Buffers that move to the other thread, and are empty here afterwards. */
   transfer?: Transferable[];
   signal?: AbortSignal;

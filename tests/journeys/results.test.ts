@@ -105,3 +105,23 @@ test("a new agent's whole tool list is under 6 kB", async () => {
   const { tools } = await (await agent.client()).listTools();
   expect(JSON.stringify(tools).length).toBeLessThan(6000);
 });
+
+test('a reply of megabytes keeps its long numbers, its next page and its failure', async () => {
+  const padding = JSON.stringify('é'.repeat(1e6));
+  const json = { 'content-type': 'application/json' };
+  const { agent } = await toolFor(({ query }, response) => {
+    const fields = query.has('page') ? '"ok":false,"error":"No such page"' : '"id":9007199254740993,"next_page":2';
+    return replies(200, Buffer.from(`{${fields},"padding":${padding}}`), json)(null, response);
+  });
+  const { nextPage, resultId, truncated } = await agent.call('acme__rows');
+  expect({ nextPage, truncated }).toEqual({ nextPage: { input: { page: 2 } }, truncated: true });
+  const headers = { authorization: `Bearer ${agent.token}`, ...json };
+  const part = await fetch(`${graft.url}/api/v1/results/${resultId}?select=id`, { headers });
+  expect(await part.text()).toContain('{"id":9007199254740993}');
+  expect(await agent.tool('acme__rows', nextPage.input)).toMatchObject({
+    error: 'vendor_error',
+    status: 200,
+    message: expect.stringContaining('No such page'),
+  });
+  expect(await agent.tool('read_result', { resultId, path: '/none' })).toMatchObject({ error: 'invalid_input' });
+});

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pager } from '../../../core/calls/paging.ts';
-import { partOf, valueAt } from '../../../core/calls/parts.ts';
-import { select } from '../../../core/calls/select.ts';
+import { pager } from '../../../core/calls/results/paging.ts';
+import { partOf, valueAt } from '../../../core/calls/results/parts.ts';
+import { select } from '../../../core/calls/results/select.ts';
 import { integer, parameter, startRig, text } from '../specs/rig.ts';
 
 const { toolOf } = await startRig();

@@ -180,10 +180,7 @@ test('search is given what the spec says of an operation', async () => {
 });
 
 test('a reading whose thread dies can be tried again', async () => {
-  server.routes['/spec'] = () =>
-    readerThread()
-      .terminate()
-      .then(() => pets);
+  server.routes['/spec'] = () => readerThread.end().then(() => pets);
   await expect(connect({ specUrl: '/spec' })).rejects.toMatchObject({ code: 'unavailable' });
   server.routes['/spec'] = () => pets;
   expect((await connect({ specUrl: '/spec' })).operations).toHaveLength(1);

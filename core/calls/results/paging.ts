@@ -1,16 +1,16 @@
-import type { Reply } from '../egress/exchange.ts';
-import type { HttpPlan, Operation } from '../specs/operation.ts';
-import { isObject, type JsonObject } from './json.ts';
-import { MASK } from './mask.ts';
-import type { VendorRequest } from './request.ts';
-import { validate } from './validate.ts';
+import type { Reply } from '../../egress/exchange.ts';
+import type { HttpPlan, Operation } from '../../specs/operation.ts';
+import { isObject, type JsonObject } from '../json.ts';
+import { MASK } from '../mask.ts';
+import type { VendorRequest } from '../request.ts';
+import { validate } from '../validate.ts';
 
 /** The input that gets the next page; or its address, when this tool's input cannot say it. */
 export type NextPage = { input: JsonObject } | { url: string };
 
 export interface Exchange {
   input: JsonObject;
-  request: VendorRequest;
+  request: Pick<VendorRequest, 'url'>;
   reply: Reply;
   data: unknown;
 }

@@ -1,5 +1,5 @@
-import { Refusal } from '../../proto/errors.ts';
-import { isObject, type JsonObject } from './json.ts';
+import { Refusal } from '../../../proto/errors.ts';
+import { isObject, type JsonObject } from '../json.ts';
 
 /** Where a part was cut, as the place to read on from. Offsets count a list's items, an object's fields or characters. */
 export interface Cut {
