@@ -7,6 +7,7 @@ import {
   ServerRouter,
 } from 'react-router';
 import type { ConsoleDoor } from '../proto/console.ts';
+import { Nonce } from './door/browser-key.tsx';
 import { doorContext } from './door/graft.server.ts';
 
 /** Called by the API, which cannot name this bundle's context itself. */
@@ -24,10 +25,12 @@ export default async function renderPage(
   context: RouterContextProvider,
 ) {
   const { nonce, report } = context.get(doorContext);
-  const page = await renderToReadableStream(<ServerRouter context={router} url={request.url} nonce={nonce} />, {
-    nonce,
-    onError: report,
-  });
+  const page = await renderToReadableStream(
+    <Nonce value={nonce}>
+      <ServerRouter context={router} url={request.url} nonce={nonce} />
+    </Nonce>,
+    { nonce, onError: report },
+  );
   await page.allReady;
   headers.set('Content-Type', 'text/html; charset=utf-8');
   return new Response(page, { status, headers });

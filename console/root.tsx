@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Links, Outlet, Scripts, ScrollRestoration } from 'react-router';
+import { BrowserKey } from './door/browser-key.tsx';
 import logo from './logo.svg';
 import { Failure } from './ui/failure.tsx';
 import { Toasts } from './ui/toast.tsx';
@@ -12,6 +13,7 @@ export function Layout({ children }: { children: ReactNode }) {
         <meta charSet="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <link rel="icon" href={logo} />
+        <BrowserKey />
         <Links />
       </head>
       <body>

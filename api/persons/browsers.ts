@@ -24,6 +24,14 @@ export const sessionCookie = secure ? '__Host-graft' : `graft_${graftUrl.port}`;
 type SignedIn = Pick<PersonActor, 'kind' | 'personId' | 'admin'>;
 const isSignedIn = (user: Express.User | undefined): user is SignedIn => !!user && 'admin' in user;
 
+const isChange = ({ method }: Request) => method !== 'GET' && method !== 'HEAD';
+
+/** Every server on this host is sent the cookie, an OAuth client's return page too, so alone it changes nothing. */
+const hasKey = ({ session }: Request, key = '') => !session?.keyHash || session.keyHash === sha256(key);
+
+const notItsBrowser =
+  'This session belongs to the browser that signed in, and has now ended. Sign in again; a script does so with POST /session.';
+
 /** Calls that come with a session cookie, or with none: from the console and from a person's REST routes. */
 @Injectable()
 export class Browsers extends PassportSerializer {
@@ -50,17 +58,22 @@ export class Browsers extends PassportSerializer {
   }
 
   /** Runs a capability as the request's person or visitor. Whatever goes wrong is thrown as a refusal. */
-  async call(request: Request, name: string, input: unknown): Promise<unknown> {
+  async call(request: Request, name: string, input: unknown, browserKey?: string): Promise<unknown> {
     try {
-      return await this.capabilities.prepare(this.actorOf(request), name, input)();
+      const actor = this.actorOf(request, browserKey);
+      if (isChange(request) && !hasKey(request, browserKey)) {
+        await actor.browser.signOut();
+        throw new Refusal('unauthenticated', notItsBrowser);
+      }
+      return await this.capabilities.prepare(actor, name, input)();
     } catch (error) {
       throw asRefusal(error);
     }
   }
 
   /** Refuses a change that another site's page sent. */
-  actorOf(request: Request): PersonActor | Visitor {
-    if (!['GET', 'HEAD'].includes(request.method) && isCrossSite(request)) {
+  actorOf(request: Request, browserKey?: string): PersonActor | Visitor {
+    if (isChange(request) && isCrossSite(request)) {
       throw new Refusal('cross_site', `This request came from another site. Do it at ${environment.GRAFT_URL}.`);
     }
     const browser: Browser = {
@@ -69,6 +82,7 @@ export class Browsers extends PassportSerializer {
       signIn: async (personId) => {
         await promisify<Express.User>(request.logIn).call(request, { personId });
         request.session.userAgent = request.get('user-agent')?.slice(0, 300);
+        request.session.keyHash = browserKey && sha256(browserKey);
         await promisify(request.session.save).call(request.session);
       },
       signOut: () => promisify(request.session.destroy).call(request.session) as Promise<void>,

@@ -11,6 +11,8 @@ declare module 'express-session' {
   interface SessionData {
     passport?: { user?: string };
     userAgent?: string;
+    /** Of the key of the browser that signed in on the console. */
+    keyHash?: string;
   }
 }
 

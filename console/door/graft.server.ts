@@ -11,6 +11,7 @@ import type { Capability, Output } from '../../proto/capability.ts';
 import type { ConsoleDoor } from '../../proto/console.ts';
 import { errorStatus, isRefusal, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
+import { browserKeyField } from './browser-key.tsx';
 import type { Outcome } from './outcome.ts';
 import { readForm, type Submission } from './submission.server.ts';
 
@@ -32,10 +33,12 @@ export interface Visit {
   query: Partial<Record<string, string>>;
 }
 
-export function visitOf({ context, request, params, url }: LoaderFunctionArgs): Visit {
+function visitOf({ context, request, params, url }: LoaderFunctionArgs, form?: Submission): Visit {
   const door = context.get(doorContext);
+  const key = form?.optional(browserKeyField);
   const graft: Graft = {
-    call: async <C extends Capability>({ name }: C, input: Unparsed<C>) => (await door.call(name, input)) as Output<C>,
+    call: async <C extends Capability>({ name }: C, input: Unparsed<C>) =>
+      (await door.call(name, input, key)) as Output<C>,
   };
   const query = Object.fromEntries([...url.searchParams].filter(([, value]) => value.trim()));
   return { graft, door, request, params, query };
@@ -68,7 +71,7 @@ export function intents(byName: Record<string, Intent>, maxBytes: number = limit
       const name = form.text('intent');
       const intent = Object.hasOwn(byName, name) ? byName[name] : undefined;
       if (!intent) throw new Refusal('invalid_input', 'This page does not know that form. Reload it and try again.');
-      const result = await intent({ ...visitOf(args), form });
+      const result = await intent({ ...visitOf(args, form), form });
       if (result instanceof Response) return result;
       const said = typeof result === 'string' ? { notice: result } : { result };
       return data<Outcome>({ formId: form.text('formId'), ...said });

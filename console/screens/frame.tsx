@@ -89,6 +89,7 @@ export default function Frame() {
             <p className="truncate text-xs text-muted max-md:hidden">{person.email}</p>
           </div>
           <Form method="post" action="/sign-out" reloadDocument>
+            <input type="hidden" name="intent" value="signOut" />
             <Button type="submit" tone="quiet" icon={LogOut} aria-label="Sign out" title="Sign out" />
           </Form>
         </div>

@@ -3,8 +3,8 @@ import { createRequire } from 'node:module';
 import { execa } from 'execa';
 import { afterAll, expect, inject, test } from 'vitest';
 import { freePort } from '../../cli/serve/ports.ts';
-import { accessibilityFaults, fill, press, see, startBrowser } from '../support/browser.ts';
-import { agentWith, newPerson } from '../support/callers.ts';
+import { accessibilityFaults, fill, press, see, signInOn, startBrowser } from '../support/browser.ts';
+import { agentWith, newPerson, rest } from '../support/callers.ts';
 import { sql } from '../support/graft.ts';
 import { withNotes } from '../support/notes-vendor.ts';
 import { CHAT_REDIRECT, consentTo, newClient } from '../support/oauth.ts';
@@ -117,4 +117,24 @@ test("the conformance suite's authorization scenarios pass", async () => {
   const { exitCode, all } = await run;
   expect(all).toMatch(/Total: 3 passed, 0 failed/);
   expect(exitCode).toBe(0);
+});
+
+test('the cookie that a return page on localhost is sent changes nothing, and trying ends its session', async () => {
+  const person = await newPerson(graft);
+  const { port } = await serve((request, reply) => reply.end(request.headers.cookie));
+  const page = await browser.open(graft);
+  const form = new URLSearchParams({ intent: 'create', name: 'Uninvited', browserKey: randomUUID() });
+  const attempts = [
+    (cookie) => rest(graft, { cookie }).send('POST /agents', { name: 'Uninvited' }),
+    (cookie) => fetch(`${graft.url}/agents`, { method: 'POST', headers: { cookie }, body: form }),
+  ];
+  for (const attempt of attempts) {
+    await page.goto('/sign-in');
+    await signInOn(page, person);
+    const cookie = await (await page.goto(`http://localhost:${port}/`)).text();
+    expect((await attempt(cookie)).status).toBe(401);
+    expect((await rest(graft, { cookie }).send('GET /agents')).status).toBe(401);
+  }
+  expect((await person.call('GET /agents')).items).toEqual([]);
+  await page.close();
 });
