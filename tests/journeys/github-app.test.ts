@@ -24,15 +24,6 @@ afterAll(async () => {
   await Promise.all([github.stop(), browser.stop()]);
 });
 
-/** Signs in at GitHub without a browser, and gives what GitHub sends back. */
-async function signInAs(login: string, person) {
-  const { url } = await person.call('POST /github-app/sign-in');
-  await fetch(url);
-  const body = new URLSearchParams({ ...Object.fromEntries(new URL(url).searchParams), login });
-  const reply = await fetch(`${github.url}/login/oauth/callback`, { method: 'POST', body, redirect: 'manual' });
-  return Object.fromEntries(new URL(reply.headers.get('location')).searchParams);
-}
-
 // One app and one installation, so each step stands on the last.
 describe('the GitHub app', () => {
   test('an admin creates it from Settings, and its keys are kept sealed', async () => {
@@ -111,7 +102,7 @@ describe('the GitHub app', () => {
 
   test("another person's installation opens nothing for one who cannot push there", async () => {
     const { person, agent } = await forkOwner(graft);
-    await person.call('PUT /github-app/user', await signInAs('guest', person));
+    await person.call('PUT /github-app/user', await github.signInAs('guest', person));
     const user = await github.user('guest');
     const rights = [
       undefined,
@@ -128,7 +119,7 @@ describe('the GitHub app', () => {
 
   test('a sign-in counts once, and only in the browser that began it', async () => {
     const { person } = await forkOwner(graft);
-    const returned = await signInAs('ours', owner.person);
+    const returned = await github.signInAs('ours', owner.person);
     expect((await person.send('PUT /github-app/user', returned)).body.message).toContain('another browser');
     expect((await owner.person.send('PUT /github-app/user', returned)).status).toBe(200);
     expect((await owner.person.send('PUT /github-app/user', returned)).body.message).toContain('bad_verification_code');

@@ -56,6 +56,14 @@ export async function startGithub(repos: string[]) {
     /** Replies that stand in for the next call of `METHOD /path`. */
     once: new Map<string, Response>(),
     user: async (login: string) => (await fetch(`${emulator.url}/users/${login}`)).json(),
+    /** Signs in at GitHub without a browser, and gives what GitHub sends back. */
+    async signInAs(login: string, person) {
+      const { url } = await person.call('POST /github-app/sign-in');
+      await fetch(url);
+      const body = new URLSearchParams({ ...Object.fromEntries(new URL(url).searchParams), login });
+      const reply = await fetch(`${github.url}/login/oauth/callback`, { method: 'POST', body, redirect: 'manual' });
+      return Object.fromEntries(new URL(reply.headers.get('location')).searchParams);
+    },
     /** Sends a webhook as GitHub would. */
     deliver(url: string, event: string, payload: object, secret = webhookSecret) {
       const body = JSON.stringify(payload);

@@ -35,6 +35,15 @@ export function changes({ graft, owner, host }) {
     await owner.settled(copyId);
     return { copyId, syncId, conflictId: (await owner.conflicts(copyId))[0].id };
   }
+  async function question() {
+    const fork = plainFork(host, { 'logo.png': Buffer.of(0, 1) });
+    fork.change('Use our logo', { 'logo.png': Buffer.of(0, 2) });
+    fork.push();
+    fork.release('v2.0.0', { 'logo.png': Buffer.of(0, 3) });
+    const { copyId } = await agent.call('track_change', { repo: fork.repo });
+    await owner.settled(copyId);
+    return { id: (await agent.call('list_pending_conflicts', { copyId })).questions[0].id, option: 'ours' };
+  }
   async function allowedWrite() {
     const writer = await person.newAgent({ scope: [connectionId] });
     const asked = await writer.rest.call('POST /tools/notes/create_note/run', { input: { title: unique() } });
@@ -91,6 +100,7 @@ export function changes({ graft, owner, host }) {
     sync_now: () => ({ copyId: ids.copyId }),
     cancel_sync: async () => ({ id: (await stuckCopy()).syncId }),
     submit_resolution: async () => ({ id: (await stuckCopy()).conflictId, content: 'exports.cap = 30;\n' }),
+    answer_question: question,
     drop_change: async () => ({ id: (await stuckCopy()).conflictId }),
   };
 }

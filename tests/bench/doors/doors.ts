@@ -1,30 +1,37 @@
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { adminOf, allow, rest } from '../../support/callers.ts';
+import { queues } from '../../../proto/workflows.ts';
+import { adminOf, allow, newPerson, rest } from '../../support/callers.ts';
 import { aimedAt, capabilitiesOf, sendTo } from '../../support/capabilities.ts';
 import { serveGit } from '../../support/git-server.ts';
 import { startGitea } from '../../support/gitea.ts';
-import { graftCommand, running } from '../../support/graft.ts';
+import { graftCommand, running, withTemporal } from '../../support/graft.ts';
 import { oneOfEverything } from '../../support/one-of-everything.ts';
 import { scratchFolder } from '../../support/scratch.ts';
-import { load, median, memoryOf, table, timed, times } from '../measure.ts';
+import { load, median, medianMs, memoryOf, table, timed, times } from '../measure.ts';
 import { wireClient } from '../wire-client.ts';
 import { changes } from './changes.ts';
 import { CROWD, crowd } from './crowd.ts';
+import { startParties } from './parties.ts';
 
-const pagesOf = ({ agentId, actionId, connectionId, toolId, jobId, copyId, syncs, conflicts }) => [
+const pagesOf = ({ agentId, actionId, connectionId, toolId, jobId, copyId, syncs, conflicts, authorizations }) => [
   ...['agents', `agents/${agentId}`, 'actions', `actions/${actionId}`, 'connections', `connections/${connectionId}`],
   ...[`tools/${toolId}`, `jobs/${jobId}`, 'copies', `copies/${copyId}`, `syncs/${syncs}`, `conflicts/${conflicts}`],
   ...['', '/account', '/model', '/usage', '/git-hosts', '/github', '/webhook'].map((part) => `settings${part}`),
+  ...['sign-in', 'sign-up', `connect/${authorizations}`, 'settings/persons', 'settings/network'],
 ];
 
+const command = ({ settings, url }, args, env?, cwd?) =>
+  execFileSync(graftCommand, args, { cwd, env: { ...settings, GRAFT_URL: url, ...env } });
+
 /** Every route, tool, page and command: its name, how often to run it, and what gives one run, ready to be timed. */
-async function everyDoor(graft, owner, host) {
+async function everyDoor({ graft, owner, host, parties }) {
   const { person, agent, ids, fork } = owner;
   const [admin, client] = [await adminOf(graft), await wireClient(`${graft.url}/mcp`, agent.token)];
-  const prepared = changes({ graft, owner, host });
+  const prepared = { ...changes({ graft, owner, host }), ...parties.changes };
   const doors = [['MCP `tools/list`', 9, () => () => client.request('tools/list')]];
-  const untimed = [];
 
   for (const capability of await capabilitiesOf(graft)) {
     const { name, method, forAdmins, forPersons, open, isTool } = capability;
@@ -34,10 +41,7 @@ async function everyDoor(graft, owner, host) {
       ...(name === 'find_tool' && { query: 'list notes' }),
     });
     const [prepare, runs] = method === 'GET' ? [read, 9] : [prepared[name], 3];
-    if (!prepare) {
-      untimed.push(name);
-      continue;
-    }
+    if (!prepare) throw new Error(`Add ${name} to tests/bench/doors/changes.ts`);
     async function byRest() {
       const { as = forAdmins ? admin : forPersons || open ? person : agent.rest, ...input } = await prepare();
       const caller = name === 'sign_up' ? rest(graft) : as;
@@ -50,31 +54,46 @@ async function everyDoor(graft, owner, host) {
     if (isTool) doors.push([`MCP \`${name}\``, runs, async () => client.call.bind(null, name, await prepare())]);
   }
 
-  for (const path of pagesOf(ids)) {
+  for (const [name, ready] of Object.entries(parties.oauth)) doors.push([name, 3, ready]);
+
+  const { id: authorizations } = await prepared.deny_authorization();
+  for (const path of pagesOf({ ...ids, authorizations })) {
+    const { cookie = '' } = path.startsWith('sign-') ? {} : /persons|network/.test(path) ? admin : person;
     async function visit() {
-      const page = await fetch(`${graft.url}/${path}`, { headers: { cookie: person.cookie }, redirect: 'error' });
+      const page = await fetch(`${graft.url}/${path}`, { headers: { cookie }, redirect: 'error' });
       if (!page.ok) throw new Error(`/${path} answered ${page.status}`);
       await page.text();
     }
     doors.push([`Page \`/${path.replace(/[\da-f-]{36}/, ':id')}\``, 9, () => visit]);
   }
 
+  const reconcile = () =>
+    withTemporal(graft, ({ workflow }) =>
+      workflow.execute('reconcile', { taskQueue: queues.main, workflowId: randomUUID() }),
+    );
+  doors.push(['A reconcile, which runs each minute', 3, () => reconcile]);
+
+  const [backup, { email }] = [join(scratchFolder(), 'backup'), await newPerson(graft)];
   const commands = {
     '--help': () => [],
     record: () => ['--base', 'v1.0.0'],
     status: () => [],
     doctor: () => [],
-    backup: () => [join(scratchFolder(), 'backup')],
+    'reset-password': () => [email],
+    backup: () => rmSync(backup, { force: true }) ?? [backup],
+    restore: () => [backup],
   };
   fork.on('fork');
-  const options = { cwd: fork.dir, env: { ...graft.settings, GRAFT_URL: graft.url, GRAFT_TOKEN: agent.token } };
-  for (const [name, args] of Object.entries(commands))
-    doors.push([`CLI \`${name}\``, 3, () => () => execFileSync(graftCommand, [name, ...args()], options)]);
-  return { doors, untimed, client };
+  for (const [name, args] of Object.entries(commands)) {
+    const env = () => ({ GRAFT_TOKEN: agent.token, ...(name === 'restore' && { GRAFT_DATA_DIR: scratchFolder() }) });
+    doors.push([`CLI \`${name}\``, 3, () => command.bind(null, graft, [name, ...args()], env(), fork.dir)]);
+  }
+  return { doors, client };
 }
 
-async function timeAll(graft, owner, host) {
-  const { doors, untimed, client } = await everyDoor(graft, owner, host);
+async function timeAll(setting) {
+  const { graft } = setting;
+  const { doors, client } = await everyDoor(setting);
   const figures = new Map();
   const call = () => client.call('notes__list_notes');
   await load(call);
@@ -88,7 +107,7 @@ async function timeAll(graft, owner, host) {
   await client.close();
   await graft.end();
   figures.set('A warm start, to `Graft is ready`', (await timed(graft.start)).ms);
-  return { figures, untimed };
+  return figures;
 }
 
 /** Each door's median on a new install, and again once the same person has a large one. */
@@ -100,18 +119,16 @@ export async function doors({ graft }) {
     await Promise.all([allow(graft, gitea.url), allow(graft, host.url)]);
     const owner = await oneOfEverything(graft, gitea);
     await owner.person.call('POST /git-hosts', { forge: 'plain', baseUrl: host.url });
-    const small = await timeAll(graft, owner, host);
+    const parties = await startParties(graft, owner);
+    const small = await timeAll({ graft, owner, host, parties });
     console.error('Making the large install takes several minutes…');
     await crowd(graft, owner);
-    const large = await timeAll(graft, owner, host);
-    const rows = [...small.figures].map(([name, ms]) => [
-      name,
-      ms,
-      large.figures.get(name),
-      times(large.figures.get(name) / ms),
-    ]);
+    const large = await timeAll({ graft, owner, host, parties });
+    await Promise.all([parties.stop(), graft.end()]);
+    const rows = [...small].map(([name, ms]) => [name, ms, large.get(name), times(large.get(name) / ms)]);
+    // Only at the end, since a new key signs everyone out.
+    rows.push(['CLI `rotate-key`', '', await medianMs(3, () => command(graft, ['rotate-key'])), '']);
     table(`Every door, new and with ${JSON.stringify(CROWD)}`, ['Door', 'New, ms', 'Large, ms', 'Ratio'], rows);
-    console.log(`\nNot timed, as each needs an outside party or a state of its own: ${small.untimed.join(', ')}.`);
   } finally {
     await stop();
   }
