@@ -24,15 +24,18 @@ interface Holder
 }
 
 // One statement reads each token's authority and counts its requests. Keys are counted in order, against deadlocks.
+// With its limit, each token is looked up by itself; in a plain join, the planner would scan a thousand for one.
 const READ_AND_COUNT = `
   with holder as (
-    select hash, calls, agent.person_id as "personId", agent.id as "agentId", agent.name, agent.permissions,
-      agent.scope, person.revision, token.prefix || '…' || token.last_four as token, token.grant_id as "grantId",
-      token.trusted, token.permissions as granted,
-      case when agent.revoked_at is not null then 'revoked' when person.disabled then 'disabled'
-        when token.expires_at < now() then 'expired' end as fault
-    from unnest($1::text[], $2::int[]) as asked (hash, calls)
-    join token using (hash) join agent on agent.id = token.agent_id join person on person.id = agent.person_id
+    select asked.*, found.* from unnest($1::text[], $2::int[]) as asked (hash, calls), lateral (
+      select agent.person_id as "personId", agent.id as "agentId", agent.name, agent.permissions,
+        agent.scope, person.revision, token.prefix || '…' || token.last_four as token, token.grant_id as "grantId",
+        token.trusted, token.permissions as granted,
+        case when agent.revoked_at is not null then 'revoked' when person.disabled then 'disabled'
+          when token.expires_at < now() then 'expired' end as fault
+      from token join agent on agent.id = token.agent_id join person on person.id = agent.person_id
+      where token.hash = asked.hash limit 1
+    ) as found
   ), counted as (${countInWindows(`select "agentId"::text, sum(calls), now() + interval '1 minute' from holder group by 1 order by 1`)})
   select holder.*, count, wait from holder join counted on key = "agentId"::text`;
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { workflowId } from '../../proto/workflows.ts';
-import { Sweeps } from '../database/sweeps.ts';
+import { RunningWorkflows } from './running.ts';
 import { Temporal } from './temporal.ts';
 import { type DrivenRow, ifMissing, Workflows } from './workflows.ts';
 
@@ -16,19 +16,17 @@ export interface OpenRows {
   fail(id: string, reason: string): Promise<unknown>;
 }
 
-const PAGE = 1000;
-
 /** Open rows are the outbox: whatever Temporal missed or forgot is started again from them. */
 @Injectable()
 export class Outbox {
   private readonly kinds: OpenRows[] = [];
+  private readonly running: RunningWorkflows;
 
   constructor(
     private readonly temporal: Temporal,
     private readonly workflows: Workflows,
-    sweeps: Sweeps,
   ) {
-    sweeps.add('workflows', () => this.reconcile({ thorough: true }));
+    this.running = new RunningWorkflows(temporal.client.workflow);
   }
 
   add(kind: OpenRows): void {
@@ -36,35 +34,20 @@ export class Outbox {
   }
 
   /** Returns how many rows needed it. */
-  async reconcile({ thorough = false } = {}): Promise<number> {
+  async reconcile(): Promise<number> {
     // The rows first, or all that open while the workflows are listed would seem to have none.
     const open = await Promise.all(this.kinds.map(async (kind) => ({ kind, rows: await kind.list() })));
-    const isRunning = await this.running(
-      open.flatMap(({ rows }) => rows),
-      thorough,
-    );
+    const running = await this.running.ids();
     let mended = 0;
     for (const { kind, rows } of open) {
       for (const row of rows) {
-        if (!isRunning(row)) await this.restart(kind, row);
+        if (!running.has(workflowId(row))) await this.restart(kind, row);
         else if (row.due) await this.workflows.wake(row);
         else continue;
         mended++;
       }
     }
     return mended;
-  }
-
-  /** Listing many pages takes seconds, so a count that matches stands for them until the sweep looks thoroughly. */
-  private async running(rows: OpenRow[], thorough: boolean): Promise<(row: OpenRow) => boolean> {
-    if (rows.length === 0) return () => true;
-    const { workflow } = this.temporal.client;
-    const types = [...new Set(rows.map(({ type }) => `"${type}"`))];
-    const query = `ExecutionStatus = "Running" and WorkflowType in (${types})`;
-    if (!thorough && rows.length > PAGE && (await workflow.count(query)).count === rows.length) return () => true;
-    const ids = new Set<string>();
-    for await (const execution of workflow.list({ query, pageSize: PAGE })) ids.add(execution.workflowId);
-    return (row) => ids.has(workflowId(row));
   }
 
   private async restart(kind: OpenRows, row: OpenRow): Promise<void> {

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { describe, expect, inject, test } from 'vitest';
+import { queues } from '../../proto/workflows.ts';
 import { withVendor } from '../support/connected.ts';
 import { sql, triggerSchedule, withTemporal } from '../support/graft.ts';
 import { acquired, withNotes } from '../support/notes-vendor.ts';
@@ -155,6 +157,23 @@ describe('the build approval', () => {
     await expect
       .poll(afterReconcile)
       .toMatchObject({ status: 'failed', message: expect.stringContaining('terminated') });
+  });
+
+  test('a job whose workflow Temporal lost is started again by reconcile', async () => {
+    const { job } = await waitingJobs(1);
+    const workflowId = `acquire-${job.jobId}`;
+    await withTemporal(graft, async ({ workflow, workflowService }) => {
+      const reconcile = () => workflow.execute('reconcile', { taskQueue: queues.main, workflowId: randomUUID() });
+      const listed = async () =>
+        (await Array.fromAsync(workflow.list({ query: `WorkflowId = "${workflowId}"` }))).map(({ runId }) => runId);
+      await expect.poll(listed).toHaveLength(1);
+      const [lost] = await listed();
+      await reconcile();
+      await workflowService.deleteWorkflowExecution({ namespace: 'default', workflowExecution: { workflowId } });
+      await expect.poll(listed).not.toContain(lost);
+      await reconcile();
+      expect((await workflow.getHandle(workflowId).describe()).status.name).toBe('RUNNING');
+    });
   });
 });
 

@@ -97,7 +97,9 @@ async function timeAll(setting) {
   const figures = new Map();
   const call = () => client.call('notes__list_notes');
   await load(call);
-  figures.set('A compiled tool by MCP, one at a time', (await load(call, { width: 1 })).p50);
+  const rounds = [];
+  while (rounds.length < 5) rounds.push((await load(call, { width: 1 })).p50);
+  figures.set('A compiled tool by MCP, one at a time', median(rounds));
   for (const [name, runs, ready] of doors) {
     const taken = [];
     for (let run = 0; run < runs; run++) taken.push((await timed(await ready())).ms);
