@@ -25,9 +25,11 @@ interface Holder
 
 // One statement reads each token's authority and counts its requests. Keys are counted in order, against deadlocks.
 // With its limit, each token is looked up by itself; in a plain join, the planner would scan a thousand for one.
+// The arrays' lengths are hidden from it, or it would plan each call anew.
 const READ_AND_COUNT = `
   with holder as (
-    select asked.*, found.* from unnest($1::text[], $2::int[]) as asked (hash, calls), lateral (
+    select asked.*, found.* from unnest((select $1::text[]), (select $2::int[])) as asked (hash, calls),
+    lateral (
       select agent.person_id as "personId", agent.id as "agentId", agent.name, agent.permissions,
         agent.scope, person.revision, token.prefix || '…' || token.last_four as token, token.grant_id as "grantId",
         token.trusted, token.permissions as granted,
