@@ -7,6 +7,8 @@ import { startConverter, startExecutor } from './peers.ts';
 import { expectItem, shopOwner } from './shop.ts';
 
 const SETTLE_MS = 300;
+/** Each server goes on collecting garbage after a large spec, which must not fall in the other's time. */
+const QUIET_MS = 2000;
 const repo = { owner: 'acme', repo: 'web' };
 const further = ['pulls', 'issues', 'branches', 'releases', 'tags', 'labels', 'forks'].map(
   (part) => `GET /repos/{owner}/{repo}/${part}`,
@@ -34,7 +36,7 @@ export async function largeSpec({ graft, vendor, modules }) {
     await shop.client.close();
     if (run === 0) memory = await pause(20_000).then(() => memoryOf(running(graft).pid));
 
-    await pause(SETTLE_MS);
+    await pause(QUIET_MS);
     const loaded = await timed(() => executor.connect(`github${run}`, vendor, '/large.json'));
     const called = await timed(() =>
       executor.run(`return await tools.github${run}.org.main.repos.get(${JSON.stringify(repo)})`),
@@ -42,7 +44,7 @@ export async function largeSpec({ graft, vendor, modules }) {
     expectItem(called.result);
     runs.executorLoad.push(loaded.ms);
     runs.executor.push(loaded.ms + called.ms);
-    await pause(SETTLE_MS);
+    await pause(QUIET_MS);
   }
   await Promise.all([executor.client.close(), executor.stop()]);
   const converter = await startConverter(modules, vendor, '/large.json');
