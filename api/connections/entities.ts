@@ -38,12 +38,12 @@ export const Spec = table(
       state: p.text().$type<'reading' | 'ready' | 'failed'>(),
       /** Counts the readings that were asked for. */
       reading: p.integer().default(1),
-      /** The reading whose operations are in use; 0 before the first. */
+      /** Names the operations that are in use; 0 before the first. */
       edition: p.integer().default(0),
       /** What the person pasted or uploaded. */
       text: p.text().nullable().lazy(),
       url: p.text().nullable(),
-      /** Of what the edition was compiled for, and after a colon, of the spec's text. */
+      /** Of what the edition was compiled for, and after a colon, of the spec's files. */
       digest: p.text().nullable(),
       title: p.text().nullable(),
       operations: p.integer().default(0),

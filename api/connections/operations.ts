@@ -162,9 +162,10 @@ export class Operations {
   /** The "who am I" that many APIs have tries the credential; the base URL at least tries the address. */
   private async harmlessRead({ id, settings: { baseUrl }, reclassified }: Connection) {
     const key = { $re: '^GET [^{]*/(user|me|self|whoami|account)/?$' };
+    const { edition } = await this.readings.of(id);
     const found = await this.db.em.find(
       SpecOperation,
-      { connectionId: id, effect: 'read', key },
+      { connectionId: id, edition, effect: 'read', key },
       { populate: ['operation'] },
     );
     const [plainest] = found

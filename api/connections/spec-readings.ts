@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { hash, randomInt } from 'node:crypto';
 import { raw } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
 import { suppliedBy } from '../../core/calls/vendor.ts';
@@ -91,9 +91,10 @@ export class SpecReadings {
     return (await this.db.em.findOne(Spec, { connectionId, state: 'reading' }))?.reading ?? null;
   }
 
-  /** Does one reading. It is not put in use if a later one was asked for meanwhile. */
+  /** Does one reading. It is not put in use if it has ended, or a later one was asked for, meanwhile. */
   async read(connectionId: string, reading: number): Promise<void> {
-    const asked = await this.db.em.findOne(Spec, { connectionId, reading, state: 'reading' }, { populate: ['text'] });
+    const due = { connectionId, reading, state: 'reading' } as const;
+    const asked = await this.db.em.findOne(Spec, due, { populate: ['text'] });
     if (!asked) return;
     const connection = await this.db.em.findOneOrFail(Connection, connectionId);
     const { baseUrl, hosts, specUrl } = connection.settings;
@@ -108,21 +109,24 @@ export class SpecReadings {
     const [knownFor, knownHash] = asked.digest?.split(':') ?? [];
     const known = knownFor === compiledFor ? { hash: knownHash, url: asked.url ?? undefined } : undefined;
     const request = { ...context, specUrl, foundAt: known?.url, text: asked.text ?? undefined };
+    // Each attempt has its own, so that parts of two versions of a spec are never taken for one.
+    const edition = randomInt(1, 2 ** 31);
     const spec = await readAside({ request, knownHash: known?.hash }, vendor.read, (rows) =>
-      this.store(connectionId, reading, rows),
+      this.store(connectionId, edition, rows),
     );
     const digest = `${compiledFor}:${spec.hash}`;
     const read = { state: 'ready', problem: null, readAt: new Date(), url: spec.url ?? null, digest } as const;
     if (!spec.facts) {
-      await this.db.update(Spec, { connectionId, reading }, read);
+      await this.db.update(Spec, due, read);
       return this.ended(connectionId);
     }
 
     const facts = { ...spec.facts, title: storable(spec.facts.title) };
     const searchIndex = JSON.stringify(spec.index);
     await this.revisions.revise(connection.personId, async () => {
-      if (!(await this.db.update(Spec, { connectionId, reading }, { ...read, edition: reading, ...facts }))) return;
-      await this.db.bound('update spec set search_index = $2 where connection_id = $1', [connectionId, searchIndex]);
+      if (await this.db.update(Spec, due, { ...read, edition, ...facts })) {
+        await this.db.bound('update spec set search_index = $2 where connection_id = $1', [connectionId, searchIndex]);
+      }
       await this.ended(connectionId);
     });
   }
