@@ -171,8 +171,9 @@ describe('the build approval', () => {
       await reconcile();
       await workflowService.deleteWorkflowExecution({ namespace: 'default', workflowExecution: { workflowId } });
       await expect.poll(listed).not.toContain(lost);
-      await reconcile();
-      expect((await workflow.getHandle(workflowId).describe()).status.name).toBe('RUNNING');
+      // Another workflow that starts at that moment can hide the loss from one reconcile.
+      const afterReconcile = () => reconcile().then(() => workflow.getHandle(workflowId).describe());
+      await expect.poll(afterReconcile).toMatchObject({ status: { name: 'RUNNING' } });
     });
   });
 });

@@ -97,6 +97,7 @@ test("a person cancels a sync, answers a question, changes a copy's settings and
 
   await page.goto('/copies?query=another');
   await see(page, 'No copy has that in its name');
+  await page.getByRole('button', { name: 'Add copy', disabled: false }).waitFor();
   await page.getByRole('searchbox').fill(fork.repo.toUpperCase());
   await page.getByRole('cell', { name: 'Moved' }).click();
   await press(page, 'Pause');

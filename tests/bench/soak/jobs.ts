@@ -32,6 +32,7 @@ async function withConnection({ graft, vendor }) {
   const person = await newPerson(graft);
   const fields = { vendor: 'notes', baseUrl: vendor.url, scheme: 'bearer', secret: 'a secret for the soak' };
   const { id: connectionId } = await person.call('POST /connections', fields);
+  await expect.poll(async () => (await person.call(`GET /connections/${connectionId}`)).spec.state).toBe('ready');
   return { person, connectionId, agent: await person.newAgent({ scope: [connectionId] }) };
 }
 
