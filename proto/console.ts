@@ -1,7 +1,12 @@
+/** A call that a form or a request asks for as a change, with its browser's key if it has one. */
+export interface Change {
+  browserKey?: string;
+}
+
 /** What the API hands the console with each request. */
 export interface ConsoleDoor {
   /** Calls a capability as the browser that sent the request, or throws its refusal. */
-  call(capability: string, input: unknown, browserKey?: string): Promise<unknown>;
+  call(capability: string, input: unknown, change?: Change): Promise<unknown>;
   /** Marks the page's own scripts and styles for the content security policy. */
   nonce: string;
   /** Lets this page post a form to another site, as GitHub's manifest flow needs. */

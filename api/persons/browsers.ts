@@ -4,6 +4,7 @@ import { PassportSerializer } from '@nestjs/passport';
 import type { Request, RequestHandler } from 'express';
 import session from 'express-session';
 import passport from 'passport';
+import type { Change } from '../../proto/console.ts';
 import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { Database } from '../database/database.ts';
@@ -24,10 +25,10 @@ export const sessionCookie = secure ? '__Host-graft' : `graft_${graftUrl.port}`;
 type SignedIn = Pick<PersonActor, 'kind' | 'personId' | 'admin'>;
 const isSignedIn = (user: Express.User | undefined): user is SignedIn => !!user && 'admin' in user;
 
-const isChange = ({ method }: Request) => method !== 'GET' && method !== 'HEAD';
+export const isChange = ({ method }: Request) => method !== 'GET' && method !== 'HEAD';
 
 /** Every server on this host is sent the cookie, an OAuth client's return page too, so alone it changes nothing. */
-const hasKey = ({ session }: Request, key = '') => !session?.keyHash || session.keyHash === sha256(key);
+export const hasKey = ({ session }: Request, key = '') => !session?.keyHash || session.keyHash === sha256(key);
 
 const notItsBrowser =
   'This session belongs to the browser that signed in, and has now ended. Sign in again; a script does so with POST /session.';
@@ -58,10 +59,10 @@ export class Browsers extends PassportSerializer {
   }
 
   /** Runs a capability as the request's person or visitor. Whatever goes wrong is thrown as a refusal. */
-  async call(request: Request, name: string, input: unknown, browserKey?: string): Promise<unknown> {
+  async call(request: Request, name: string, input: unknown, change?: Change): Promise<unknown> {
     try {
-      const actor = this.actorOf(request, browserKey);
-      if (isChange(request) && !hasKey(request, browserKey)) {
+      const actor = this.actorOf(request, change?.browserKey);
+      if (change && !hasKey(request, change.browserKey)) {
         await actor.browser.signOut();
         throw new Refusal('unauthenticated', notItsBrowser);
       }

@@ -2,7 +2,7 @@ import { All, Controller, Get, Req, Res, UseGuards } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { jsonObject } from '../../proto/capability.ts';
 import { AgentCalls } from '../agents/agent-calls.ts';
-import { Browsers } from '../persons/browsers.ts';
+import { Browsers, isChange } from '../persons/browsers.ts';
 import { Capabilities } from '../platform/capabilities.ts';
 import { notFound, parseInput } from '../platform/input.ts';
 import { readJson, sendJson } from '../platform/json.ts';
@@ -39,7 +39,7 @@ export class RestController {
     const input = { ...given, ...parameters };
     const result = isAgent(request.user)
       ? await this.agentCalls.call(request.user, capability, input)
-      : await this.browsers.call(request, capability.name, input);
+      : await this.browsers.call(request, capability.name, input, isChange(request) ? {} : undefined);
     sendJson(response, 200, JSON.stringify(result));
   }
 }

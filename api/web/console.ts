@@ -35,7 +35,7 @@ async function loadPages(browsers: Browsers): Promise<RequestHandler> {
       const nonce = randomBytes(16).toString('base64');
       response.set({ 'Content-Security-Policy': policy(nonce), 'Cache-Control': 'no-store' });
       return build.entry.module.loadContext({
-        call: (name, input, browserKey) => browsers.call(request, name, input, browserKey),
+        call: (name, input, change) => browsers.call(request, name, input, change),
         nonce,
         letFormsLeave: () => void response.set('Content-Security-Policy', policy(nonce, '*')),
         temporalNamespace: environment.TEMPORAL_UI_URL ? environment.TEMPORAL_NAMESPACE : null,

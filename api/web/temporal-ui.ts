@@ -4,12 +4,15 @@ import { pipeline } from 'node:stream';
 import { type Request, type RequestHandler, Router } from 'express';
 import { temporalPath } from '../../proto/console.ts';
 import { Refusal } from '../../proto/errors.ts';
-import type { Browsers } from '../persons/browsers.ts';
-import { environment } from '../platform/environment.ts';
+import { type Browsers, hasKey, isChange } from '../persons/browsers.ts';
+import { environment, isLocalInstall } from '../platform/environment.ts';
 import { sendRefusal } from '../platform/json.ts';
 
 // The UI has inline scripts of its own. It still gets nothing from another site, and no site may frame it.
 const policy = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'";
+
+/** A read, though it is a POST. */
+const QUERY = /^\/api\/v1\/namespaces\/\w[\w.-]*\/workflows\/[\w-]+\/query\/\w+$/;
 
 /** The request's headers without Graft's session. The UI's one cookie guards its own forms. */
 function headersFor({ headers: { host: _, cookie = '', ...headers } }: Request) {
@@ -25,6 +28,10 @@ export function temporalUi(browsers: Browsers): RequestHandler {
       return response.redirect(`/sign-in?${new URLSearchParams({ next: request.originalUrl })}`);
     }
     if (!actor.admin) throw new Refusal('forbidden', "Temporal's UI shows everyone's workflows, so it is for admins.");
+    // Its forms cannot carry the browser's key.
+    if (isLocalInstall && isChange(request) && !QUERY.test(request.path) && !hasKey(request)) {
+      throw new Refusal('forbidden', "On localhost, Temporal's UI only reads here. Use its own address or its CLI.");
+    }
 
     const ui = new URL(environment.TEMPORAL_UI_URL);
     const options = { method: request.method, path: temporalPath + request.url, headers: headersFor(request) };

@@ -35,10 +35,11 @@ export interface Visit {
 
 function visitOf({ context, request, params, url }: LoaderFunctionArgs, form?: Submission): Visit {
   const door = context.get(doorContext);
-  const key = form?.optional(browserKeyField);
+  // Loaders also run after a form that was posted as a whole page, and have no key.
+  const change = form && { browserKey: form.optional(browserKeyField) };
   const graft: Graft = {
     call: async <C extends Capability>({ name }: C, input: Unparsed<C>) =>
-      (await door.call(name, input, key)) as Output<C>,
+      (await door.call(name, input, change)) as Output<C>,
   };
   const query = Object.fromEntries([...url.searchParams].filter(([, value]) => value.trim()));
   return { graft, door, request, params, query };

@@ -1,6 +1,16 @@
 import { afterAll, afterEach, expect, inject, test } from 'vitest';
 import { limits } from '../../proto/limits.ts';
-import { accessibilityFaults, block, fill, markup, press, section, see, startBrowser } from '../support/browser.ts';
+import {
+  accessibilityFaults,
+  block,
+  fill,
+  markup,
+  press,
+  section,
+  see,
+  signInOn,
+  startBrowser,
+} from '../support/browser.ts';
 import { adminOf, agentWith, allow, newPerson, signIn } from '../support/callers.ts';
 import { startModel } from '../support/model.ts';
 import { startNotes, withNotes } from '../support/notes-vendor.ts';
@@ -181,8 +191,9 @@ test('a person sets a model key and a webhook, changes their password and signs 
 test("an admin allows a host on the form that it was refused on, sets a plan and reads a job in Temporal's UI", async () => {
   const [vendor, admin, person] = await Promise.all([startNotes(), adminOf(graft), newPerson(graft)]);
   const { host } = new URL(vendor.url);
-  const page = await browser.open(graft, admin);
+  const page = await browser.open(graft);
   await page.goto('/connections');
+  await signInOn(page, admin);
   await press(page, 'New connection');
   await page.getByLabel('Auth scheme').selectOption('none');
   await fill(page, { Vendor: 'private notes', 'Base URL': vendor.url });
@@ -194,6 +205,9 @@ test("an admin allows a host on the form that it was refused on, sets a plan and
   await see(page, 'Succeeded');
   await page.goto(await page.getByRole('link', { name: 'Open in Temporal' }).getAttribute('href'));
   await see(page, 'Completed');
+  await page.goto('about:blank');
+  const ended = await page.request.post('/temporal/api/v1/namespaces/default/workflows/none/terminate');
+  expect(await ended.json()).toMatchObject({ error: 'forbidden', message: expect.stringContaining('only reads') });
   // Those are the UI's own.
   browser.faults.length = 0;
 
@@ -202,16 +216,19 @@ test("an admin allows a host on the form that it was refused on, sets a plan and
   expect((await admin.call('GET /settings')).allowedHosts).toContain(host);
   expect(await accessibilityFaults(page)).toEqual([]);
 
+  // A short list has no search box.
+  await Promise.all(Array.from({ length: 9 }, () => newPerson(graft)));
   await tab(page, 'Persons');
+  await page.getByRole('button', { name: 'Set plan', disabled: false }).first().waitFor();
   await page.getByRole('searchbox').fill(person.email);
   await page.waitForURL(/query=/);
   const row = page.getByRole('row', { name: person.email });
   await press(row, 'Set plan');
-  await dialog(page).getByLabel('Plan', { exact: true }).selectOption('premium');
+  await dialog(page).getByLabel('Plan', { exact: true }).selectOption('free');
   await fill(page, { 'Monthly syncs': '7' });
   await press(page, 'Save plan');
-  await see(row, 'Premium');
-  expect((await person.call('GET /model')).plan).toMatchObject({ plan: 'premium', monthlySyncs: 7 });
+  await see(row, 'Free');
+  expect((await person.call('GET /model')).plan).toMatchObject({ plan: 'free', monthlySyncs: 7 });
   await press(row, 'Disable');
   await see(row, 'Disabled');
   expect((await person.send('GET /agents')).status).toBe(401);

@@ -138,3 +138,18 @@ test('the cookie that a return page on localhost is sent changes nothing, and tr
   expect((await person.call('GET /agents')).items).toEqual([]);
   await page.close();
 });
+
+test("a form that is sent before the page's script has loaded carries the browser's key", async () => {
+  const person = await newPerson(graft);
+  const page = await browser.open(graft);
+  await page.route('**/assets/*.js', (route) => route.fulfill({ contentType: 'text/javascript', status: 404 }));
+  await page.goto('/sign-in?next=/settings/account');
+  await signInOn(page, person);
+  const password = 'another long password';
+  await page.locator('[name=current]').fill(person.password);
+  await page.locator('[name=password]').fill(password);
+  await Promise.all([page.waitForEvent('load'), page.locator('[name=password]').press('Enter')]);
+  expect(new URL(page.url()).pathname).toBe('/settings/account');
+  expect((await rest(graft).send('POST /session', { email: person.email, password })).status).toBe(200);
+  await page.close();
+});
