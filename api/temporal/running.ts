@@ -28,7 +28,8 @@ export class RunningWorkflows {
     const before = (await this.workflow.count(RUNNING)).count;
     const runs = new Map([...this.last.runs, ...(await this.listed(`${RUNNING} and StartTime > ${since}`))]);
     const { count } = await this.workflow.count(RUNNING);
-    const closed = await this.listed(`${OURS} and CloseTime > ${since}`);
+    // A SQL store gives a running workflow a close time in the far future.
+    const closed = await this.listed(`${OURS} and ExecutionStatus != "Running" and CloseTime > ${since}`);
     for (const runId of closed.keys()) runs.delete(runId);
     // In this order, workflows that start or end meanwhile cannot put the size outside these bounds.
     return runs.size <= count && runs.size >= before - closed.size ? runs : undefined;

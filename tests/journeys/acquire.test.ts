@@ -159,7 +159,7 @@ describe('the build approval', () => {
       .toMatchObject({ status: 'failed', message: expect.stringContaining('terminated') });
   });
 
-  test('a job whose workflow Temporal lost is started again by reconcile', async () => {
+  test('reconcile leaves a waiting job alone, and starts it again once Temporal has lost it', async () => {
     const { job } = await waitingJobs(1);
     const workflowId = `acquire-${job.jobId}`;
     await withTemporal(graft, async ({ workflow, workflowService }) => {
@@ -168,7 +168,17 @@ describe('the build approval', () => {
         (await Array.fromAsync(workflow.list({ query: `WorkflowId = "${workflowId}"` }))).map(({ runId }) => runId);
       await expect.poll(listed).toHaveLength(1);
       const [lost] = await listed();
-      await reconcile();
+      const wakes = async () =>
+        (await workflow.getHandle(workflowId).fetchHistory()).events.filter(
+          (event) => event.workflowExecutionSignaledEventAttributes,
+        ).length;
+      const wakesInTwo = async () => {
+        const before = await wakes();
+        await reconcile().then(reconcile);
+        return (await wakes()) - before;
+      };
+      await expect.poll(wakesInTwo).toBe(0);
+
       await workflowService.deleteWorkflowExecution({ namespace: 'default', workflowExecution: { workflowId } });
       await expect.poll(listed).not.toContain(lost);
       // Another workflow that starts at that moment can hide the loss from one reconcile.
