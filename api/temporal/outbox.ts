@@ -55,6 +55,8 @@ export class Outbox {
       .within(({ workflow }) => workflow.getHandle(workflowId(row)).describe())
       .catch(ifMissing);
     const status = last?.status.name ?? 'COMPLETED';
+    // Temporal lists a new workflow late when it is busy, which a needless wake would add to.
+    if (status === 'RUNNING' && !row.due) return;
     if (['RUNNING', 'COMPLETED', 'CONTINUED_AS_NEW'].includes(status)) await this.workflows.driveNow(row);
     else await kind.fail(row.id, `Its workflow ended in Temporal as ${status.toLowerCase()}. Start it again.`);
   }

@@ -48,6 +48,16 @@ export function memoryOf(pid) {
   }
 }
 
+/** Waits until these processes together use under a tenth of a core for five seconds. */
+export async function untilIdle(pids) {
+  const ticksOf = (pid) => {
+    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+    return Number(fields[11]) + Number(fields[12]);
+  };
+  const usedMs = () => 10 * pids.reduce((sum, pid) => sum + ticksOf(pid), 0);
+  for (let before = -Infinity; usedMs() - before > 500; await pause(5000)) before = usedMs();
+}
+
 export function table(title, header, rows) {
   const line = (cells) => `| ${cells.map((cell) => (typeof cell === 'number' ? round(cell) : cell)).join(' | ')} |`;
   console.log(['', `## ${title}`, '', line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n'));

@@ -10,7 +10,7 @@ import { startGitea } from '../../support/gitea.ts';
 import { graftCommand, running, withTemporal } from '../../support/graft.ts';
 import { oneOfEverything } from '../../support/one-of-everything.ts';
 import { scratchFolder } from '../../support/scratch.ts';
-import { load, median, medianMs, memoryOf, table, timed, times } from '../measure.ts';
+import { load, median, medianMs, memoryOf, table, timed, times, untilIdle } from '../measure.ts';
 import { wireClient } from '../wire-client.ts';
 import { changes } from './changes.ts';
 import { CROWD, crowd } from './crowd.ts';
@@ -96,6 +96,9 @@ async function timeAll(setting) {
   const { doors, client } = await everyDoor(setting);
   const figures = new Map();
   const call = () => client.call('notes__list_notes');
+  // Making an install leaves work behind in Temporal and the worker.
+  const { ms } = await timed(() => untilIdle(Object.values(running(graft).pids)));
+  console.error(`Graft was at rest after ${Math.round(ms / 1000)} s.`);
   await load(call);
   const rounds = [];
   while (rounds.length < 5) rounds.push((await load(call, { width: 1 })).p50);
