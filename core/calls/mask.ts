@@ -32,7 +32,7 @@ function spellings(character: string, backslashes = '\\\\{1,3}'): string {
   ];
   if (!/[a-z\d]/i.test(character)) {
     const code = character.codePointAt(0) ?? 0;
-    forms.push(`&(?:#0{0,16}${code}|#x${anyCase(hex(code, 1))}|${ENTITIES[character] ?? `#${code}`});`);
+    forms.push(`&(?:#0*${code}|#x${anyCase(hex(code, 1))}|${ENTITIES[character] ?? `#${code}`});`);
     forms.push(`\\\\{1,3}${SHORT_ESCAPES[character] ?? plain}`);
     if (bytes.length > 1) forms.push(bytes.map((byte) => `\\x${hex(byte, 2)}`).join(''));
     if (character === ' ') forms.push('\\+');
@@ -75,7 +75,7 @@ function piecesOf(secret: string): string[] {
 
 interface Pattern {
   regex: RegExp;
-  /** No match is longer. */
+  /** No match is longer, unless its entities are padded with more than sixteen zeros each. */
   reach: number;
 }
 
