@@ -22,9 +22,8 @@ export class JobApproval {
 
   /** The job's connection, if its agent may still build on it. */
   async connectionOf(job: Job): Promise<Connection> {
-    const connection = await this.connections.owned(job, job.connectionId);
-    if (!job.agentId) return connection;
-    requireInScope((await this.agents.owned(job, job.agentId)).scope, connection);
+    if (!job.agentId) return this.connections.owned(job, job.connectionId);
+    const { connection } = await this.inScope(job, job.agentId);
     await this.approvals.requireBuild(job.agentId, connection);
     return connection;
   }
@@ -38,9 +37,7 @@ export class JobApproval {
     if (asked === 'expired' || asked === 'cancelled') {
       throw new Refusal('wrong_state', `The build approval is ${asked}. Call acquire again to ask anew.`);
     }
-    const { name, scope } = await this.agents.owned(job, agentId);
-    const connection = await this.connections.owned(job, job.connectionId);
-    requireInScope(scope, connection);
+    const { name, connection } = await this.inScope(job, agentId);
     const action = await this.approvals.checkBuild({ personId, agentId, name }, connection, goal, {
       type: 'acquire',
       id,
@@ -52,5 +49,13 @@ export class JobApproval {
       await this.records.record(id, { status: 'running', line: 'The person allowed building.' });
     }
     return !!action;
+  }
+
+  /** The job's connection, with the name of the agent whose scope has it. */
+  private async inScope(job: Job, agentId: string): Promise<{ name: string; connection: Connection }> {
+    const connection = await this.connections.owned(job, job.connectionId);
+    const { name, scope } = await this.agents.owned(job, agentId);
+    requireInScope(scope, connection);
+    return { name, connection };
   }
 }
