@@ -227,7 +227,8 @@ test("an admin allows a host on the form that it was refused on, sets a plan and
   await dialog(page).getByLabel('Plan', { exact: true }).selectOption('free');
   await fill(page, { 'Monthly syncs': '7' });
   await press(page, 'Save plan');
-  await see(row, 'Free');
+  await see(page, 'Plan saved');
+  await row.getByRole('cell', { name: 'Free', exact: true }).waitFor();
   expect((await person.call('GET /model')).plan).toMatchObject({ plan: 'free', monthlySyncs: 7 });
   await press(row, 'Disable');
   await see(row, 'Disabled');
