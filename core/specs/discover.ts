@@ -3,7 +3,7 @@ import { isRefusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { segmentsOf } from '../calls/address.ts';
 import { GRAPHQL_PATH } from '../calls/graphql.ts';
-import { type Fetched, fetchText, isHtml, type Send, unreadable } from './document.ts';
+import { type Fetched, fetchText, isBusy, isHtml, type Send, tooBusy, unreadable } from './document.ts';
 import { hintsAtGraphql, introspect, type Source, sourceOf, unlessRefused } from './source.ts';
 
 /** Where vendors and their frameworks put a spec. The first few find most, and spare the vendor the rest. */
@@ -96,13 +96,17 @@ export async function discover(baseUrl: string, send: Send): Promise<Source> {
     if (source) return source;
     // Nothing answered at all: the fault is the address's, not a missing spec.
     if (statuses.size === 0 && faults[0]) throw faults[0];
+    const [status] = statuses;
+    if (status && [...statuses].every(isBusy)) throw tooBusy(base, status);
   }
   const refused = faults.find((fault) => isRefusal(fault) && fault.details.isGraphql);
   if (refused) throw refused;
   const locked =
     statuses.has(401) || statuses.has(403) ? ' Some addresses refused the credential, so check the secret too.' : '';
+  const busy = [...statuses].find(isBusy);
+  const later = busy ? ` Some addresses answered ${busy}, so a later try may find one.` : '';
   throw unreadable(
-    `No OpenAPI spec or GraphQL endpoint was found at ${base.origin}${base.pathname}. The person can give the connection a spec's address, its text, or docs.${locked}`,
+    `No OpenAPI spec or GraphQL endpoint was found at ${base.origin}${base.pathname}. The person can give the connection a spec's address, its text, or docs.${locked}${later}`,
     { missing: true },
   );
 }

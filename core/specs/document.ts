@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { messageOf, Refusal } from '../../proto/errors.ts';
+import { isRefusal, messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import type { Outgoing, Reply } from '../egress/exchange.ts';
 
@@ -20,6 +20,16 @@ export interface Fetched extends SpecText {
 
 export const unreadable = (message: string, details?: Record<string, unknown>): Refusal =>
   new Refusal('spec_unreadable', message, details);
+
+/** A rate limit, or a gateway whose server is away. Such a reply says nothing of what is at the address. */
+export const isBusy = (status: number): boolean => [429, 502, 503, 504].includes(status);
+
+export const tooBusy = ({ href }: URL, status: number): Refusal =>
+  new Refusal('unavailable', `${href} answered ${status}, so the spec could not be read. Try again later.`, { status });
+
+/** Whether another attempt may go better. */
+export const mayPass = (error: unknown): boolean =>
+  isRefusal(error) && ['unavailable', 'unreachable', 'timeout'].includes(error.code);
 
 export const isHtml = (text: string): boolean => /^\s*<(!doctype html|html|head|body|!--)/i.test(text);
 

@@ -1,15 +1,16 @@
 import { hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import { isRefusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { isOwnHost } from '../calls/address.ts';
 import { GRAPHQL_PATH } from '../calls/graphql.ts';
 import { discover } from './discover.ts';
-import { fetchText, isHtml, type Send, unreadable } from './document.ts';
+import { fetchText, isBusy, isHtml, type Send, tooBusy, unreadable } from './document.ts';
 import type { Compiling } from './drafts.ts';
 import { compileOpenapi } from './openapi.ts';
 import type { SpecContext } from './operation.ts';
 import { References } from './references.ts';
-import { hintsAtGraphql, introspect, type Source, sourceOf, unlessRefused } from './source.ts';
+import { hintsAtGraphql, introspect, type Source, sourceOf } from './source.ts';
 import { brief, objectIn } from './text.ts';
 
 export interface SpecRequest extends SpecContext {
@@ -38,13 +39,18 @@ async function locate(request: SpecRequest, send: Send): Promise<Source> {
       throw unreadable(`The spec is over ${limits.specs.bytes} bytes. Give the part of it that you need.`);
     return sourceOf({ text, url, checksum: crc32(text) }, 'The spec');
   }
-  if (!url)
-    return (
-      (foundAt && (await unlessRefused(locate({ ...request, specUrl: foundAt }, send)))) || discover(baseUrl, send)
-    );
+  if (!url) {
+    if (!foundAt) return discover(baseUrl, send);
+    return locate({ ...request, specUrl: foundAt }, send).catch((error: unknown) => {
+      // While that address is only busy, a search could settle on another spec of the same vendor.
+      if (!isRefusal(error) || error.code === 'unavailable') throw error;
+      return discover(baseUrl, send);
+    });
+  }
   const owned = isOwnHost(url, new URL(baseUrl), hosts);
   if (owned && GRAPHQL_PATH.test(url.pathname)) return introspect(send, url);
   const fetched = await fetchText(send, url);
+  if (isBusy(fetched.status)) throw tooBusy(url, fetched.status);
   const isEndpoint = fetched.status !== 200 || /^\s*\{\s*"errors"/.test(fetched.text);
   if (owned && isEndpoint && !isHtml(fetched.text) && hintsAtGraphql(fetched)) return introspect(send, url);
   if (fetched.status !== 200) {

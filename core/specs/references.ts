@@ -2,7 +2,7 @@ import { messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { isObject, type JsonObject } from '../calls/json.ts';
 import { decoded } from '../calls/routes.ts';
-import { fetchText, parseDocument, type Send, unreadable } from './document.ts';
+import { fetchText, isBusy, mayPass, parseDocument, type Send, tooBusy, unreadable } from './document.ts';
 
 const OTHER_FILE = /\$ref["']?\s*:\s*["']?[^#"'\s{]/;
 const AT_ONCE = 8;
@@ -56,6 +56,7 @@ export class References {
           throw new Error('a pasted spec has no address to find it from; bundle it into one file');
         if (!/^https?:/.test(file)) throw new Error('only http and https references are followed');
         const fetched = await fetchText(send, new URL(file));
+        if (isBusy(fetched.status)) throw tooBusy(fetched.url, fetched.status);
         if (fetched.status !== 200) throw new Error(`it answered ${fetched.status}`);
         const document = await parseDocument(fetched.text, 'It');
         bytes += fetched.text.length;
@@ -64,6 +65,8 @@ export class References {
         for (const next of absolutise(document, fetched.url)) waiting.add(next);
         if (!this.#files.has(fetched.url.href)) this.#files.set(fetched.url.href, document);
       } catch (error) {
+        // The spec's own server has just answered, so it is tried again rather than read in part.
+        if (mayPass(error) && new URL(file).origin === url?.origin) throw error;
         this.#files.set(file, cannotCompile(`It refers to ${file}, which could not be read: ${messageOf(error)}`));
       }
     };

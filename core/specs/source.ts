@@ -1,6 +1,15 @@
 import { isRefusal } from '../../proto/errors.ts';
 import { isObject, type JsonObject, tryJson } from '../calls/json.ts';
-import { type Fetched, fetchText, parseDocument, type Send, type SpecText, unreadable } from './document.ts';
+import {
+  type Fetched,
+  fetchText,
+  isBusy,
+  parseDocument,
+  type Send,
+  type SpecText,
+  tooBusy,
+  unreadable,
+} from './document.ts';
 import { brief, listIn, objectIn } from './text.ts';
 
 /** A spec that was found and parsed. */
@@ -52,6 +61,7 @@ export async function introspect(send: Send, url: URL, signal?: AbortSignal): Pr
     body: JSON.stringify({ query }),
     signal,
   });
+  if (isBusy(status)) throw tooBusy(url, status);
   const { data, errors } = objectIn(tryJson(text));
   if (isObject(data) && isObject(data.__schema))
     return { kind: 'graphql', schema: data, text, url, checksum, endpoint: url };

@@ -49,6 +49,16 @@ describe('acquiring', () => {
     await expect(acquire('GET /items')).rejects.toThrow(/byte.*here.*proof_failed/);
   });
 
+  test('a spec whose second file is busy for a moment is read again, and whole', async () => {
+    let asked = 0;
+    const { acquire } = await withVendor(graft, {
+      '/openapi.json': () => openapi({ '/items': { $ref: 'items.json' } }),
+      '/items.json': (request, response) => (asked++ === 0 ? replies(503)(request, response) : { get: {} }),
+      '/items': () => [],
+    });
+    expect([await acquire('GET /items'), asked]).toEqual(['acme__get_items', 2]);
+  });
+
   test('an unclear goal and an example that does not fit each ask the agent', async () => {
     const { agent, acquire } = await withNotes(graft);
     const { jobId, status, outline } = await acquire({ goal: 'order a pizza' });

@@ -40,6 +40,33 @@ test('finding nothing, and reaching nothing, are told apart', async () => {
   await expect(connect({}, { baseUrl: 'http://127.0.0.1:1' })).rejects.toMatchObject({ code: 'address_refused' });
 });
 
+test.each([429, 503])(
+  'a server that answers %i is not taken to have no spec, another spec or a smaller one',
+  async (status) => {
+    const busy = { code: 'unavailable', message: expect.stringContaining(`answered ${status}`) };
+    for (const path of ['/', '/openapi.json', '/swagger.json', '/openapi.yaml', '/swagger.v1.json', '/graphql']) {
+      server.routes[path] = replies(status);
+    }
+    await expect(connect({})).rejects.toMatchObject(busy);
+    await expect(connect({ specUrl: '/graphql' })).rejects.toMatchObject(busy);
+    server.routes['/'] = () => 'Welcome';
+    await expect(connect({})).rejects.toThrow(`Some addresses answered ${status}`);
+
+    server.routes['/swagger.json'] = () => pets;
+    await expect(connect({ foundAt: '/openapi.json' })).rejects.toMatchObject(busy);
+
+    const referring = ($ref) => () => openapi({ ...pets.paths, '/owners': { $ref } });
+    server.routes['/spec'] = referring('/openapi.yaml');
+    await expect(connect({ specUrl: '/spec' })).rejects.toMatchObject(busy);
+    elsewhere.routes['/owners.json'] = replies(status);
+    server.routes['/spec'] = referring(`${elsewhere.url}/owners.json`);
+    expect(await connect({ specUrl: '/spec' })).toMatchObject({
+      operations: [{ name: 'list_pets' }],
+      skipped: [{ reason: busy.message }],
+    });
+  },
+);
+
 test('a spec on another host is read without the credential', async () => {
   elsewhere.routes['/spec'] = () => pets;
   await connect({ specUrl: `${elsewhere.url}/spec` }, { credential, headers: { 'x-tenant': 'a' } });
