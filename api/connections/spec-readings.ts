@@ -31,11 +31,12 @@ const driven = (id: string, personId: string): DrivenRow => ({
   summary: 'Reading a spec',
 });
 
-// Prepared, since the ORM would inline and escape megabytes.
+// Prepared, since the ORM would inline and escape megabytes. It stores nothing for a connection that was removed.
 const INSERT_OPERATIONS = `
   insert into spec_operation (connection_id, edition, key, operation_id, summary, effect, base, operation)
   select $1, $2, head->>0, head->>1, head->>2, head->>3, head->>4, line::json
   from rows from (jsonb_array_elements($3), string_to_table($4, E'\\n')) as part (head, line)
+  where exists (select from connection where id = $1 for key share)
   on conflict do nothing`;
 
 // Earlier editions, and the parts of a reading that failed or was overtaken.
@@ -95,8 +96,8 @@ export class SpecReadings {
   async read(connectionId: string, reading: number): Promise<void> {
     const due = { connectionId, reading, state: 'reading' } as const;
     const asked = await this.db.em.findOne(Spec, due, { populate: ['text'] });
-    if (!asked) return;
-    const connection = await this.db.em.findOneOrFail(Connection, connectionId);
+    const connection = await this.db.em.findOne(Connection, connectionId);
+    if (!asked || !connection) return;
     const { baseUrl, hosts, specUrl } = connection.settings;
     const vendor = await this.vendors.of(connection);
     const context = {

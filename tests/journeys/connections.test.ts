@@ -1,7 +1,9 @@
 import { describe, expect, inject, test } from 'vitest';
 import { adminOf, allow, newPerson } from '../support/callers.ts';
-import { running } from '../support/graft.ts';
+import { withVendor } from '../support/connected.ts';
+import { running, withTemporal } from '../support/graft.ts';
 import { startNotes, withNotes } from '../support/notes-vendor.ts';
+import { openapi } from '../support/vendor.ts';
 
 const graft = inject('graft');
 
@@ -126,6 +128,20 @@ describe('private addresses', () => {
       expect(body.message).toContain("Graft's own ports");
     }
   });
+});
+
+test('removing a connection while its spec is read is no fault', async () => {
+  const spec = Promise.withResolvers();
+  const { person, vendor, connectionId } = await withVendor(graft, { '/openapi.json': () => spec.promise });
+  await expect.poll(() => vendor.received.map(({ path }) => path)).toContain('/openapi.json');
+  await person.call(`DELETE /connections/${connectionId}`);
+  spec.resolve(openapi({ '/items': { get: {} } }));
+  const { events } = await withTemporal(graft, async ({ workflow }) => {
+    const reading = workflow.getHandle(`readSpec-${connectionId}`);
+    await reading.result();
+    return reading.fetchHistory();
+  });
+  expect(events.flatMap((event) => event.activityTaskStartedEventAttributes?.attempt ?? [])).toEqual([1]);
 });
 
 test("a person's webhook is told what waits, with the agent's words as text", async () => {
