@@ -9,6 +9,7 @@ import { storable } from '../database/columns.ts';
 import { Database } from '../database/database.ts';
 import { Notices } from '../database/notices.ts';
 import { Sweeps } from '../database/sweeps.ts';
+import { Persons } from '../persons/persons.ts';
 import { Outbox } from '../temporal/outbox.ts';
 import { type DrivenRow, Workflows } from '../temporal/workflows.ts';
 import { Job } from './entities.ts';
@@ -37,6 +38,7 @@ export class JobRecords {
     private readonly notices: Notices,
     private readonly workflows: Workflows,
     agents: Agents,
+    persons: Persons,
     outbox: Outbox,
     sweeps: Sweeps,
   ) {
@@ -48,6 +50,7 @@ export class JobRecords {
       fail: (id, reason) => this.fail(id, 'unavailable', reason),
     });
     agents.watch({ revoked: ({ id }) => this.cancel({ agentId: id }, 'Its agent was revoked.') });
+    persons.whenDisabled((personId) => this.cancel({ personId }, 'Its person was disabled.'));
     sweeps.add('jobs', () =>
       db.em.nativeDelete(Job, { changedAt: { $lt: new Date(Date.now() - limits.agents.useKeptMs) } }),
     );

@@ -27,12 +27,19 @@ export const viewPerson = ({ id, name, email, admin, disabled, createdAt }: Pers
 /** Accounts. */
 @Injectable()
 export class Persons {
+  private readonly stoppers: ((personId: string) => Promise<void>)[] = [];
+
   constructor(
     private readonly db: Database,
     private readonly rates: Rates,
     private readonly settings: Settings,
     private readonly revisions: Revisions,
   ) {}
+
+  /** Adds what a module above stops inside the transaction that disables a person. */
+  whenDisabled(stop: (personId: string) => Promise<void>): void {
+    this.stoppers.push(stop);
+  }
 
   /** Makes the first admin. Returns the password if it was generated, as this is the one time that it is known. */
   ensureAdmin(): Promise<{ email: string; password: string } | undefined> {
@@ -79,7 +86,10 @@ export class Persons {
     if (id === admin.personId) throw new Refusal('wrong_state', 'You cannot disable your own account.');
     return this.revisions.revise(id, async () => {
       if (!(await this.db.update(Person, { id }, { disabled }))) notFound('person');
-      if (disabled) await this.db.em.nativeDelete(Session, { personId: id });
+      if (disabled) {
+        await this.db.em.nativeDelete(Session, { personId: id });
+        for (const stop of this.stoppers) await stop(id);
+      }
       return viewPerson(await this.db.em.findOneOrFail(Person, id));
     });
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, inject, test } from 'vitest';
 import { queues } from '../../proto/workflows.ts';
+import { adminOf, signIn } from '../support/callers.ts';
 import { withVendor } from '../support/connected.ts';
 import { sql, triggerSchedule, withTemporal } from '../support/graft.ts';
 import { acquired, withNotes } from '../support/notes-vendor.ts';
@@ -153,6 +154,14 @@ describe('the build approval', () => {
     await person.call(`DELETE /agents/${agent.id}`);
     expect((await person.call(`GET /actions/${job.actionId}`)).state).toBe('cancelled');
     expect(await person.call(`GET /job-records/${job.jobId}`)).toMatchObject({ status: 'failed', error: 'cancelled' });
+  });
+
+  test('disabling its person cancels a job, for good', async () => {
+    const { person, job } = await waitingJobs(1);
+    const admin = await adminOf(graft);
+    for (const disabled of [true, false]) await admin.call(`PATCH /persons/${person.id}`, { disabled });
+    const record = await (await signIn(graft, person)).call(`GET /job-records/${job.jobId}`);
+    expect(record).toMatchObject({ status: 'failed', error: 'cancelled', message: 'Its person was disabled.' });
   });
 
   test('a job whose workflow an operator terminated is failed by reconcile', async () => {
