@@ -65,7 +65,7 @@ export class References {
         for (const next of absolutise(document, fetched.url)) waiting.add(next);
         if (!this.#files.has(fetched.url.href)) this.#files.set(fetched.url.href, document);
       } catch (error) {
-        // The spec's own server has just answered, so it is tried again rather than read in part.
+        // A spec is tried again rather than read in part. Another host may be gone for good.
         if (mayPass(error) && new URL(file).origin === url?.origin) throw error;
         this.#files.set(file, cannotCompile(`It refers to ${file}, which could not be read: ${messageOf(error)}`));
       }
