@@ -25,6 +25,12 @@ export const finishConsent = capability({
   route: 'POST /consents',
   access: { person: 'person' },
   effect: 'write',
-  input: z.object({ state: z.string().default(''), code: parameter, error: parameter, error_description: parameter }),
+  input: z.object({
+    state: z.string().default(''),
+    code: parameter,
+    iss: parameter,
+    error: parameter,
+    error_description: parameter,
+  }),
   output: z.object({ connectionId: z.string() }),
 });

@@ -20,7 +20,7 @@ import { environment } from '../platform/environment.ts';
 import { sha256 } from '../vault/cipher.ts';
 import { Vault } from '../vault/vault.ts';
 import { Connections } from './connections.ts';
-import { connectionColumn } from './entities.ts';
+import { type Connection, connectionColumn } from './entities.ts';
 import { Grants, termsOf } from './grants.ts';
 import { SpecReadings } from './spec-readings.ts';
 
@@ -43,6 +43,16 @@ const VendorConsent = table(
 const REDIRECT_URI = environment.GRAFT_URL + CALLBACK_PATH;
 const AGAIN = "Sign in again from the connection's page.";
 const oldest = () => new Date(Date.now() - limits.connections.consentMs);
+
+/** All vendors share one callback, so one could pass the person on to another and be handed its code (RFC 9207). */
+function requireOwnIssuer({ vendor, settings }: Connection, issuer: string): void {
+  const origins = [settings.authorizeUrl, settings.tokenUrl].map((address = '') => new URL(address).origin);
+  if (origins.includes(URL.parse(issuer)?.origin ?? '')) return;
+  throw new Refusal(
+    'denied',
+    `The sign-in came back from ${issuer.slice(0, 300)}, not from ${origins[0]}, so its code was not used. If that is ${vendor}'s own server, set the connection's authorization URL to it.`,
+  );
+}
 
 /** Signs a person in to a vendor, by authorization code with PKCE. */
 @Injectable()
@@ -75,7 +85,7 @@ export class Consents {
   }
 
   @Serves(finishConsent)
-  async finish(person: PersonActor, { state, code, error, error_description }: Input<typeof finishConsent>) {
+  async finish(person: PersonActor, { state, code, iss, error, error_description }: Input<typeof finishConsent>) {
     const { personId } = person;
     const awaited = { id: sha256(state), personId, createdAt: { $gt: oldest() } };
     const consent = await this.db.em.findOne(VendorConsent, awaited);
@@ -86,6 +96,7 @@ export class Consents {
     if (termsOf(connection) !== consent.terms) {
       throw new Refusal('wrong_state', `The connection changed during the sign-in. ${AGAIN}`);
     }
+    if (iss) requireOwnIssuer(connection, iss);
     if (!code) {
       const said = (error_description ?? error ?? 'no code').slice(0, 300);
       throw new Refusal('denied', `${connection.vendor} gave no access (${said}). ${AGAIN}`);

@@ -4,6 +4,7 @@ import { allow, newPerson } from '../support/callers.ts';
 import { sql } from '../support/graft.ts';
 import { acquired } from '../support/notes-vendor.ts';
 import { CLIENT, startOauthVendor } from '../support/oauth-vendor.ts';
+import { serve } from '../support/servers.ts';
 
 const graft = inject('graft');
 
@@ -92,6 +93,25 @@ test('authorization code: only the person who started it can finish it, and a de
   expect((await person.call(`GET /connections/${id}`)).needsConsent).toBe(true);
   await person.call('POST /consents', await consent());
   expect(await execute()).toEqual(masked);
+});
+
+test('a vendor that passes the person on to another is not handed the code', async () => {
+  const { vendor, person, fields } = await withVendor('oauth_code');
+  const asked = [];
+  const { url } = await serve((request, reply) => {
+    asked.push(request.url);
+    reply.writeHead(404).end();
+  });
+  await allow(graft, url);
+  const addresses = { baseUrl: url, authorizeUrl: `${url}/auth`, tokenUrl: `${url}/token` };
+  const { id } = await person.call('POST /connections', { ...fields, ...CLIENT, ...addresses });
+  const passedOn = (await person.call(`POST /connections/${id}/consents`)).url.replace(url, vendor.url);
+  const { body } = await person.send(
+    'POST /consents',
+    Object.fromEntries((await vendor.consent(passedOn)).searchParams),
+  );
+  expect(body).toMatchObject({ error: 'denied', message: expect.stringContaining(`came back from ${vendor.url}`) });
+  expect(asked).not.toContain('/token');
 });
 
 test("in the browser, an agent's proposal leads through the vendor's consent and back", async () => {
