@@ -11,6 +11,8 @@ export const USED_PORTS = 'TESTS_USED_PORTS';
  * again, and the shared Graft still allows, and may still call, the address of a server that has ended.
  */
 export async function onLoopback(server, wanted = 0) {
+  // A request that takes an idle connection just as the server closes it would be reset.
+  server.keepAliveTimeout = 0;
   for (;;) {
     const listening = await listen(server, wanted);
     const used = process.env[USED_PORTS];

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { createServer, request as forward } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onLoopback } from '../../../cli/demo/loopback.ts';
+import { onLoopback } from '../../support/loopback.ts';
 
 /** A repeatable stream of numbers from 0 up to 1. */
 export function seeded(seed: string) {
