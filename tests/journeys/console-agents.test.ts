@@ -59,7 +59,7 @@ test('by keyboard alone, a new person signs up, makes an agent and copies a toke
   await tabToAndEnter(page, 'I have copied the token');
 
   await page.getByRole('link', { name: markup }).waitFor();
-  await page.getByRole('dialog').waitFor({ state: 'hidden' });
+  await page.locator('dialog').waitFor({ state: 'detached' });
   expect(await page.content()).not.toContain(token);
   expect(await page.evaluate(() => document.activeElement.textContent)).toBe('New agent');
   const tools = await agentWith(graft, token).toolNames();
