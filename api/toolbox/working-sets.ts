@@ -1,9 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Input } from '../../proto/capability.ts';
-import { day } from '../../proto/limits.ts';
 import { type Cause, listHistory, listWorkingSet } from '../../proto/toolbox.ts';
 import { Agents } from '../agents/agents.ts';
-import { Agent } from '../agents/entities.ts';
 import { Connections } from '../connections/connections.ts';
 import { batched } from '../database/batched.ts';
 import { onePage } from '../database/columns.ts';
@@ -22,6 +20,17 @@ const TOUCH = `
   where agent_id = used.agent and tool_id = used.tool`;
 
 const TOUCH_GAP_MS = 25;
+
+// What went unused for its agent's idle window, and what a lowered cap has no room for.
+const SURPLUS = `
+  select id, agent_id as "agentId", tool_id as "toolId", idle from (
+    select promotion.*, last_use <= now() - idle_days * interval '24 hours' as idle,
+      row_number() over (partition by agent_id order by last_use desc) > working_set_cap as crowded
+    from promotion join agent on agent.id = agent_id and revoked_at is null,
+      greatest(last_used_at, promoted_at) as last_use
+  ) as ranked where idle or crowded`;
+
+type Place = Pick<Promotion, 'id' | 'agentId' | 'toolId'>;
 
 const lastUse = ({ lastUsedAt, promotedAt }: Promotion) => Math.max(Number(lastUsedAt ?? 0), Number(promotedAt));
 
@@ -113,13 +122,9 @@ export class WorkingSets {
     };
   }
 
-  /** Demotes what went unused for an agent's idle window, and what a lowered cap has no room for. */
   private async sweep(): Promise<void> {
-    for (const { id, idleDays, workingSetCap } of await this.db.em.find(Agent, { revokedAt: null })) {
-      const promotions = await this.promotions(id);
-      const recent = promotions.filter((promotion) => lastUse(promotion) > Date.now() - idleDays * day);
-      await this.demoteAll(promotions.slice(recent.length), 'idle');
-      await this.demoteAll(recent.slice(workingSetCap), 'cap');
+    for (const place of await this.db.em.execute<(Place & { idle: boolean })[]>(SURPLUS)) {
+      await this.demoteAll([place], place.idle ? 'idle' : 'cap');
     }
   }
 
@@ -128,7 +133,7 @@ export class WorkingSets {
     return (await this.db.em.find(Promotion, { agentId })).sort((a, b) => lastUse(b) - lastUse(a));
   }
 
-  private async demoteAll(promotions: Promotion[], cause: Cause): Promise<string[]> {
+  private async demoteAll(promotions: Place[], cause: Cause): Promise<string[]> {
     const names: string[] = [];
     for (const { id, agentId, toolId } of promotions) {
       await this.db.transaction(async () => {

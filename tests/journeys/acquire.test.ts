@@ -224,15 +224,23 @@ describe('the working set', () => {
     );
   });
 
-  test('the sweep demotes a tool that went unused for the idle window', async () => {
+  test('the sweep demotes a tool that went unused for the idle window, and one that a lowered cap leaves out', async () => {
     const { person, agent, acquire } = await withNotes(graft, { agent: { idleDays: 2 } });
     await acquire({ operation: 'listNotes' });
     await acquire({ operation: 'listLabels' });
-    await sql(graft, "update promotion set promoted_at = now() - interval '3 days' where agent_id = $1", [agent.id]);
     await agent.call('notes__list_labels');
+    const lastUse = async () => (await person.call(`GET /agents/${agent.id}/working-set`)).items[0].lastUsedAt;
+    await expect.poll(lastUse).not.toBeNull();
+    await sql(graft, "update promotion set promoted_at = now() - interval '3 days' where agent_id = $1", [agent.id]);
     await triggerSchedule(graft, 'sweep');
     await expect.poll(() => vendorTools(agent)).toEqual(['notes__list_labels']);
-    expect((await person.call(`GET /agents/${agent.id}/history`)).items[0].cause).toBe('idle');
+
+    await acquire({ operation: 'mirror' });
+    await person.call(`PATCH /agents/${agent.id}`, { workingSetCap: 1 });
+    await triggerSchedule(graft, 'sweep');
+    await expect.poll(() => vendorTools(agent)).toEqual(['notes__mirror']);
+    const { items } = await person.call(`GET /agents/${agent.id}/history`);
+    expect(items.filter(({ event }) => event === 'demoted').map(({ cause }) => cause)).toEqual(['cap', 'idle']);
   });
 
   test('a retired tool leaves the list, and can be neither run nor acquired again', async () => {
