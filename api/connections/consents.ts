@@ -50,7 +50,7 @@ function requireOwnIssuer({ vendor, settings }: Connection, issuer: string): voi
   if (origins.includes(URL.parse(issuer)?.origin ?? '')) return;
   throw new Refusal(
     'denied',
-    `The sign-in came back from ${issuer.slice(0, 300)}, not from ${origins[0]}, so its code was not used. If that is ${vendor}'s own server, set the connection's authorization URL to it.`,
+    `The sign-in came back from ${issuer.slice(0, 300)}, not from ${origins[0]}, so its code was not used. Check the authorization URL and the token URL of ${vendor} against its docs.`,
   );
 }
 
