@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Context } from '@temporalio/activity';
 import { SpecReadings } from '../api/connections/spec-readings.ts';
 
 @Injectable()
@@ -10,7 +11,8 @@ export class ReadSpecActivities {
   }
 
   readAndStoreSpec(connectionId: string, reading: number): Promise<void> {
-    return this.readings.read(connectionId, reading);
+    const { attempt, retryPolicy } = Context.current().info;
+    return this.readings.read(connectionId, reading, attempt === retryPolicy?.maximumAttempts);
   }
 
   failReading(connectionId: string, reading: number, problem: string): Promise<void> {

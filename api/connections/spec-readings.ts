@@ -93,7 +93,7 @@ export class SpecReadings {
   }
 
   /** Does one reading. It is not put in use if it has ended, or a later one was asked for, meanwhile. */
-  async read(connectionId: string, reading: number): Promise<void> {
+  async read(connectionId: string, reading: number, lastTry: boolean): Promise<void> {
     const due = { connectionId, reading, state: 'reading' } as const;
     const asked = await this.db.em.findOne(Spec, due, { populate: ['text'] });
     const connection = await this.db.em.findOne(Connection, connectionId);
@@ -109,7 +109,9 @@ export class SpecReadings {
     const compiledFor = hash('sha256', JSON.stringify([version, context, specUrl]));
     const [knownFor, knownHash] = asked.digest?.split(':') ?? [];
     const known = knownFor === compiledFor ? { hash: knownHash, url: asked.url ?? undefined } : undefined;
-    const request = { ...context, specUrl, foundAt: known?.url, text: asked.text ?? undefined };
+    const foundAt = asked.problem ? undefined : known?.url;
+    const evenInPart = lastTry && !asked.edition;
+    const request = { ...context, specUrl, foundAt, evenInPart, text: asked.text ?? undefined };
     // Each attempt has its own, so that parts of two versions of a spec are never taken for one.
     const edition = randomInt(1, 2 ** 31);
     const spec = await readAside({ request, knownHash: known?.hash }, vendor.read, (rows) =>

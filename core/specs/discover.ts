@@ -96,15 +96,15 @@ export async function discover(baseUrl: string, send: Send): Promise<Source> {
     if (source) return source;
     // Nothing answered at all: the fault is the address's, not a missing spec.
     if (statuses.size === 0 && faults[0]) throw faults[0];
-    const [status] = statuses;
-    if (status && [...statuses].every(isBusy)) throw tooBusy(base, status);
+    if (statuses.size === 1 && statuses.has(429)) break;
   }
+  const busy = [...statuses].filter(isBusy);
+  if (busy[0] && busy.length === statuses.size) throw tooBusy(base, busy[0]);
   const refused = faults.find((fault) => isRefusal(fault) && fault.details.isGraphql);
   if (refused) throw refused;
   const locked =
     statuses.has(401) || statuses.has(403) ? ' Some addresses refused the credential, so check the secret too.' : '';
-  const busy = [...statuses].find(isBusy);
-  const later = busy ? ` Some addresses answered ${busy}, so a later try may find one.` : '';
+  const later = busy[0] ? ` Some addresses answered ${busy[0]}, so a later try may find one.` : '';
   throw unreadable(
     `No OpenAPI spec or GraphQL endpoint was found at ${base.origin}${base.pathname}. The person can give the connection a spec's address, its text, or docs.${locked}${later}`,
     { missing: true },

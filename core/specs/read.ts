@@ -20,6 +20,8 @@ export interface SpecRequest extends SpecContext {
   specUrl?: string;
   /** Where the last search found it, which is tried first. */
   foundAt?: string;
+  /** Goes on without a file of its own that is busy, rather than fail. */
+  evenInPart?: boolean;
 }
 
 export interface Spec extends Compiling {
@@ -62,7 +64,7 @@ async function locate(request: SpecRequest, send: Send): Promise<Source> {
   return sourceOf(fetched, `The spec at ${url.href}`);
 }
 
-async function compile(source: Source, context: SpecContext, send: Send) {
+async function compile(source: Source, context: SpecRequest, send: Send) {
   if (source.kind === 'graphql') {
     const { compileGraphql } = await import('./graphql.ts');
     const base = new URL(context.baseUrl);
@@ -70,7 +72,7 @@ async function compile(source: Source, context: SpecContext, send: Send) {
     return { title: 'GraphQL', files: [], ...compileGraphql(source.schema, endpoint, context) };
   }
   const references = new References(source.root);
-  await references.load(source.text, source.url, send);
+  await references.load(source.text, source.url, send, context.evenInPart);
   return {
     title: brief(objectIn(source.root.info).title, limits.specs.summary),
     files: [...references.checksums].sort(),

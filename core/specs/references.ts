@@ -44,7 +44,7 @@ export class References {
   }
 
   /** Reads every file that the spec refers to, through `send` alone: no reference reaches a local file. */
-  async load(text: string, url: URL | undefined, send: Send): Promise<void> {
+  async load(text: string, url: URL | undefined, send: Send, evenInPart = false): Promise<void> {
     if (!OTHER_FILE.test(text)) return;
     const root = this.#files.get('');
     if (url) this.#files.set(url.href.replace(/#.*/, ''), root);
@@ -66,7 +66,7 @@ export class References {
         if (!this.#files.has(fetched.url.href)) this.#files.set(fetched.url.href, document);
       } catch (error) {
         // A spec is tried again rather than read in part. Another host may be gone for good.
-        if (mayPass(error) && new URL(file).origin === url?.origin) throw error;
+        if (!evenInPart && mayPass(error) && new URL(file).origin === url?.origin) throw error;
         this.#files.set(file, cannotCompile(`It refers to ${file}, which could not be read: ${messageOf(error)}`));
       }
     };

@@ -5,11 +5,16 @@ import { readSpec } from '../../support/specs.ts';
 import { openapi, replies } from '../../support/vendor.ts';
 import { integer, object, parameter, startRig, takes, text } from './rig.ts';
 
-const { server, elsewhere, line, connect, toolsOf } = await startRig();
+/** The status of a path that has no route. */
+let absent;
+const { server, elsewhere, line, connect, toolsOf } = await startRig((request, response) =>
+  replies(absent)(request, response),
+);
 const pets = openapi({ '/pets': { get: { operationId: 'listPets' } } });
 const credential = { scheme: 'bearer', secret: 'sk-0123456789abcdef' };
 
 beforeEach(() => {
+  absent = 404;
   for (const { routes, received } of [server, elsewhere]) {
     for (const path in routes) delete routes[path];
     received.length = 0;
@@ -44,9 +49,7 @@ test.each([429, 503])(
   'a server that answers %i is not taken to have no spec, another spec or a smaller one',
   async (status) => {
     const busy = { code: 'unavailable', message: expect.stringContaining(`answered ${status}`) };
-    for (const path of ['/', '/openapi.json', '/swagger.json', '/openapi.yaml', '/swagger.v1.json', '/graphql']) {
-      server.routes[path] = replies(status);
-    }
+    absent = status;
     await expect(connect({})).rejects.toMatchObject(busy);
     await expect(connect({ specUrl: '/graphql' })).rejects.toMatchObject(busy);
     server.routes['/'] = () => 'Welcome';
@@ -58,14 +61,18 @@ test.each([429, 503])(
     const referring = ($ref) => () => openapi({ ...pets.paths, '/owners': { $ref } });
     server.routes['/spec'] = referring('/openapi.yaml');
     await expect(connect({ specUrl: '/spec' })).rejects.toMatchObject(busy);
-    elsewhere.routes['/owners.json'] = replies(status);
+    const inPart = { operations: [{ name: 'list_pets' }], skipped: [{ reason: busy.message }] };
+    expect(await connect({ specUrl: '/spec', evenInPart: true })).toMatchObject(inPart);
     server.routes['/spec'] = referring(`${elsewhere.url}/owners.json`);
-    expect(await connect({ specUrl: '/spec' })).toMatchObject({
-      operations: [{ name: 'list_pets' }],
-      skipped: [{ reason: busy.message }],
-    });
+    expect(await connect({ specUrl: '/spec' })).toMatchObject(inPart);
   },
 );
+
+test('a spec is found behind a gateway that answers 503 for every other path', async () => {
+  absent = 503;
+  server.routes['/v3/api-docs'] = () => pets;
+  expect((await connect({})).operations).toHaveLength(1);
+});
 
 test('a spec on another host is read without the credential', async () => {
   elsewhere.routes['/spec'] = () => pets;
