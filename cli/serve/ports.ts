@@ -5,6 +5,9 @@ import { Refusal } from '../../proto/errors.ts';
 
 export const loopback = '127.0.0.1';
 
+/** Ports that a server of this process's will listen on, and may not yet. */
+const spokenFor = new Set<number>();
+
 /** The code of the error that listening there gives, if any. */
 async function obstacle(host: string, port: number): Promise<string | undefined> {
   const server = createServer().listen(port, host);
@@ -18,6 +21,7 @@ async function obstacle(host: string, port: number): Promise<string | undefined>
 }
 
 export async function requireFreePort(host: string, port: number): Promise<void> {
+  spokenFor.add(port);
   const code = await obstacle(host, port);
   if (!code) return;
   const messages: Record<string, string> = {
@@ -28,17 +32,15 @@ export async function requireFreePort(host: string, port: number): Promise<void>
   throw new Refusal('invalid_input', messages[code] ?? otherwise);
 }
 
-const handedOut = new Set<number>();
-
 /**
  * A free loopback port, from below the range that the system hands out by itself:
  * there an outgoing connection could take the port while its server restarts.
  */
-export async function freePort(): Promise<number> {
+export async function freePort(from = 15_000, below = 32_000): Promise<number> {
   for (;;) {
-    const port = randomInt(15_000, 32_000);
-    if (handedOut.has(port)) continue;
-    handedOut.add(port);
+    const port = randomInt(from, below);
+    if (spokenFor.has(port)) continue;
+    spokenFor.add(port);
     const code = await obstacle(loopback, port);
     if (!code) return port;
     if (code !== 'EADDRINUSE') throw new Refusal('unavailable', `Cannot listen on ${loopback} (${code}).`);

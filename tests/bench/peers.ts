@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { freePort } from '../../cli/serve/ports.ts';
+import { ownPort } from '../support/loopback.ts';
 import { wireClient } from './wire-client.ts';
 
 const packages = { executor: '1.5.9', '@ivotoby/openapi-mcp-server': '1.16.1', '@octokit/openapi': '24.0.0' };
@@ -20,7 +20,7 @@ export function installPeers(folder) {
 
 /** Runs a server on a free loopback port, with a home of its own and its telemetry off. */
 export async function serve(command, argsFor) {
-  const [port, home] = [await freePort(), mkdtempSync(join(tmpdir(), 'graft-peer-'))];
+  const [port, home] = [await ownPort(), mkdtempSync(join(tmpdir(), 'graft-peer-'))];
   const quiet = { DO_NOT_TRACK: '1', EXECUTOR_DISABLE_INTEGRATIONS_FETCH: '1', VERBOSE: 'false' };
   const env = { PATH: process.env.PATH, HOME: home, EXECUTOR_DATA_DIR: home, EXECUTOR_SCOPE_DIR: home, ...quiet };
   const child = spawn(command, argsFor(String(port)), { env, cwd: home, stdio: 'ignore' });

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { execa } from 'execa';
 import { afterAll, expect, inject, test } from 'vitest';
-import { freePort } from '../../cli/serve/ports.ts';
 import { accessibilityFaults, fill, press, see, signInOn, startBrowser } from '../support/browser.ts';
 import { agentWith, newPerson, rest } from '../support/callers.ts';
 import { sql } from '../support/graft.ts';
+import { ownPort } from '../support/loopback.ts';
 import { withNotes } from '../support/notes-vendor.ts';
 import { CHAT_REDIRECT, consentTo, newClient } from '../support/oauth.ts';
 import { officialClient } from '../support/oauth-clients.ts';
@@ -105,7 +105,7 @@ test('the page names the host that Claude returns to, and marks a client that on
 });
 
 test("the conformance suite's authorization scenarios pass", async () => {
-  const [port, person] = await Promise.all([freePort(), newPerson(graft)]);
+  const [port, person] = await Promise.all([ownPort(), newPerson(graft)]);
   const client = await newClient(graft, { redirect_uris: [`http://127.0.0.1:${port}/callback`] });
   const suite = createRequire(import.meta.url).resolve('@modelcontextprotocol/conformance/dist/index.js');
   const options = ['--url', graft.url, '--client-id', client.id, '--resource', `${graft.url}/mcp`, '--port', `${port}`];

@@ -2,10 +2,10 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, inject, test } from 'vitest';
 import { birthOf } from '../../cli/serve/orphans.ts';
-import { freePort } from '../../cli/serve/ports.ts';
 import { newPerson, rest, signIn } from '../support/callers.ts';
 import { builtCommand, graftWith, run } from '../support/command.ts';
 import { healthOf, running, startGraft, withTemporal } from '../support/graft.ts';
+import { ownPort } from '../support/loopback.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const metricsToken = 'a-token-for-prometheus-of-enough-length';
@@ -34,7 +34,7 @@ describe('a start that cannot work gets one clear line', () => {
 
   test.runIf(process.platform === 'linux')('a full disk', async () => {
     const folder = scratchFolder();
-    const env = { ...server.settings, GRAFT_DATA_DIR: folder, GRAFT_PORT: `${await freePort()}` };
+    const env = { ...server.settings, GRAFT_DATA_DIR: folder, GRAFT_PORT: `${await ownPort()}` };
     const onSmallDisk = ['--unshare-user', '--dev-bind', '/', '/', '--size', '1048576', '--tmpfs', folder];
     const result = await run('bwrap', [...onSmallDisk, process.execPath, builtCommand, 'serve'], { env });
     expect(result).toMatchObject(oneLine('is full'));

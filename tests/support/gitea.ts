@@ -5,8 +5,8 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { freePort } from '../../cli/serve/ports.ts';
 import { unprivileged } from '../../cli/serve/unprivileged.ts';
+import { ownPort } from './loopback.ts';
 
 /** Plain facts, so that a global set-up can hand them to every test file. */
 export interface Gitea {
@@ -62,7 +62,7 @@ LEVEL = Fatal
 /** Starts a real Gitea, from PATH, on a free loopback port. */
 export async function startGitea(): Promise<{ gitea: Gitea; stop: () => Promise<void> }> {
   const dir = await mkdtemp(join(tmpdir(), 'graft-gitea-'));
-  const port = await freePort();
+  const port = await ownPort();
   const url = `http://127.0.0.1:${port}`;
   const config = join(dir, 'app.ini');
   await writeFile(config, settings(dir, port));

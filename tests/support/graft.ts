@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Connection, Client as Temporal } from '@temporalio/client';
 import pg from 'pg';
-import { freePort } from '../../cli/serve/ports.ts';
+import { ownPort } from './loopback.ts';
 
 /** Plain facts about a running Graft, which the global set-up hands to every test file. */
 export interface Graft {
@@ -28,7 +28,7 @@ export async function startGraft({
   port = 0,
 } = {}) {
   const dataDir = folder || (await mkdtemp(join(tmpdir(), 'graft-test-')));
-  port ||= await freePort();
+  port ||= await ownPort();
   const admin = { email: 'admin@example.com', password: 'a password for tests' };
   const graft: Graft = { url: `http://localhost:${port}`, dataDir, admin };
   const inherited = Object.entries(process.env).filter(

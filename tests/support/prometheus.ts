@@ -5,8 +5,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { freePort } from '../../cli/serve/ports.ts';
-import { onLoopback } from './loopback.ts';
+import { onLoopback, ownPort } from './loopback.ts';
 
 /** Prose about its API, as a small site: a first page with a menu, and the pages that the menu leads to. */
 const pages = {
@@ -21,7 +20,7 @@ const pages = {
 /** A real Prometheus, from PATH, and its docs on another port. */
 export async function startPrometheus() {
   const dir = await mkdtemp(join(tmpdir(), 'graft-prometheus-'));
-  const host = `127.0.0.1:${await freePort()}`;
+  const host = `127.0.0.1:${await ownPort()}`;
   await writeFile(join(dir, 'prometheus.yml'), '');
   const server = spawn('prometheus', [`--web.listen-address=${host}`, '--log.level=error'], {
     cwd: dir,

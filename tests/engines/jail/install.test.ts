@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { freePort } from '../../../cli/serve/ports.ts';
+import { ownPort } from '../../support/loopback.ts';
 import { selfSigned, serve } from '../../support/servers.ts';
 import { closed, folderWith, jailWith } from './checkouts.ts';
 
@@ -84,7 +84,7 @@ test('the install step reaches a private host only once it is allowed, and the t
 });
 
 test('an install step whose host is down says nothing about the tree', async () => {
-  const host = `127.0.0.1:${await freePort()}`;
+  const host = `127.0.0.1:${await ownPort()}`;
   const request = {
     install: `: npm; node -e "fetch('http://${host}').then((reply) => process.exit(+!reply.ok))"`,
     test: 'true',
