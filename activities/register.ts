@@ -1,18 +1,16 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { asRefusal } from '../api/platform/faults.ts';
-import type { ErrorCode } from '../proto/errors.ts';
+import { mayPass } from '../proto/errors.ts';
 import { second } from '../proto/limits.ts';
 
 type Activity = (...args: unknown[]) => Promise<unknown>;
 
-/** Refusals that may not come again. Any other is bad input, and fails at once, unless it says `retryable`. */
-const passing: ErrorCode[] = ['unreachable', 'timeout', 'unavailable', 'internal'];
-
 /** Only a refusal's code and message reach a workflow's history, since any other error may hold a secret. */
 function failureOf(error: unknown): ApplicationFailure {
   if (error instanceof ApplicationFailure) return error;
-  const { code, message, details } = asRefusal(error);
-  const { retryable = passing.includes(code), retryAfter } = details;
+  const refusal = asRefusal(error);
+  const { code, message, details } = refusal;
+  const { retryable = mayPass(refusal), retryAfter } = details;
   const nextRetryDelay = typeof retryAfter === 'number' ? Math.min(retryAfter, 300) * second : undefined;
   return ApplicationFailure.create({ type: code, message, nonRetryable: !retryable, nextRetryDelay });
 }

@@ -71,4 +71,8 @@ export function isRefusal(error: unknown, ...codes: ErrorCode[]): error is Refus
   return codes.length === 0 || codes.includes((error as Refusal).code);
 }
 
+/** Whether a refusal may not come again, so that another attempt is worth making. */
+export const mayPass = (error: unknown): boolean =>
+  isRefusal(error, 'unreachable', 'timeout', 'unavailable', 'internal');
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { isRefusal, messageOf, Refusal } from '../../proto/errors.ts';
+import { messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import type { Outgoing, Reply } from '../egress/exchange.ts';
 
@@ -27,10 +27,6 @@ export const isBusy = (status: number): boolean => [429, 502, 503, 504].includes
 export const tooBusy = ({ href }: URL, status: number): Refusal =>
   new Refusal('unavailable', `${href} answered ${status}, so the spec could not be read. Try again later.`, { status });
 
-/** Whether another attempt may go better. */
-export const mayPass = (error: unknown): boolean =>
-  isRefusal(error) && ['unavailable', 'unreachable', 'timeout'].includes(error.code);
-
 export const isHtml = (text: string): boolean => /^\s*<(!doctype html|html|head|body|!--)/i.test(text);
 
 export async function fetchText(send: Send, url: URL, request?: Partial<Outgoing>): Promise<Fetched> {
@@ -38,6 +34,12 @@ export async function fetchText(send: Send, url: URL, request?: Partial<Outgoing
   const reply = await send({ method: 'GET', url, headers, maxBytes: limits.specs.bytes, ...request });
   const { status, body } = reply;
   return { url: reply.url ?? url, status, text: new TextDecoder().decode(body), checksum: crc32(body) };
+}
+
+export async function fetchUnlessBusy(send: Send, url: URL, request?: Partial<Outgoing>): Promise<Fetched> {
+  const fetched = await fetchText(send, url, request);
+  if (isBusy(fetched.status)) throw tooBusy(url, fetched.status);
+  return fetched;
 }
 
 /** How many nodes a document has with its anchors written out. A few lines of them can stand for billions. */

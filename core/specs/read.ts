@@ -5,7 +5,7 @@ import { limits } from '../../proto/limits.ts';
 import { isOwnHost } from '../calls/address.ts';
 import { GRAPHQL_PATH } from '../calls/graphql.ts';
 import { discover } from './discover.ts';
-import { fetchText, isBusy, isHtml, type Send, tooBusy, unreadable } from './document.ts';
+import { fetchUnlessBusy, isHtml, type Send, unreadable } from './document.ts';
 import type { Compiling } from './drafts.ts';
 import { compileOpenapi } from './openapi.ts';
 import type { SpecContext } from './operation.ts';
@@ -51,8 +51,7 @@ async function locate(request: SpecRequest, send: Send): Promise<Source> {
   }
   const owned = isOwnHost(url, new URL(baseUrl), hosts);
   if (owned && GRAPHQL_PATH.test(url.pathname)) return introspect(send, url);
-  const fetched = await fetchText(send, url);
-  if (isBusy(fetched.status)) throw tooBusy(url, fetched.status);
+  const fetched = await fetchUnlessBusy(send, url);
   const isEndpoint = fetched.status !== 200 || /^\s*\{\s*"errors"/.test(fetched.text);
   if (owned && isEndpoint && !isHtml(fetched.text) && hintsAtGraphql(fetched)) return introspect(send, url);
   if (fetched.status !== 200) {

@@ -1,8 +1,8 @@
-import { messageOf, Refusal } from '../../proto/errors.ts';
+import { mayPass, messageOf, Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import { isObject, type JsonObject } from '../calls/json.ts';
 import { decoded } from '../calls/routes.ts';
-import { fetchText, isBusy, mayPass, parseDocument, type Send, tooBusy, unreadable } from './document.ts';
+import { fetchUnlessBusy, parseDocument, type Send, unreadable } from './document.ts';
 
 const OTHER_FILE = /\$ref["']?\s*:\s*["']?[^#"'\s{]/;
 const AT_ONCE = 8;
@@ -55,8 +55,7 @@ export class References {
         if (!URL.canParse(file))
           throw new Error('a pasted spec has no address to find it from; bundle it into one file');
         if (!/^https?:/.test(file)) throw new Error('only http and https references are followed');
-        const fetched = await fetchText(send, new URL(file));
-        if (isBusy(fetched.status)) throw tooBusy(fetched.url, fetched.status);
+        const fetched = await fetchUnlessBusy(send, new URL(file));
         if (fetched.status !== 200) throw new Error(`it answered ${fetched.status}`);
         const document = await parseDocument(fetched.text, 'It');
         bytes += fetched.text.length;

@@ -1,15 +1,6 @@
 import { isRefusal } from '../../proto/errors.ts';
 import { isObject, type JsonObject, tryJson } from '../calls/json.ts';
-import {
-  type Fetched,
-  fetchText,
-  isBusy,
-  parseDocument,
-  type Send,
-  type SpecText,
-  tooBusy,
-  unreadable,
-} from './document.ts';
+import { type Fetched, fetchUnlessBusy, parseDocument, type Send, type SpecText, unreadable } from './document.ts';
 import { brief, listIn, objectIn } from './text.ts';
 
 /** A spec that was found and parsed. */
@@ -55,13 +46,12 @@ export const hintsAtGraphql = ({ text }: Fetched): boolean =>
 export async function introspect(send: Send, url: URL, signal?: AbortSignal): Promise<Source> {
   const { introspectionQuery: query } = await import('./graphql.ts');
   const headers = { accept: 'application/json', 'content-type': 'application/json' };
-  const { status, text, checksum } = await fetchText(send, url, {
+  const { status, text, checksum } = await fetchUnlessBusy(send, url, {
     method: 'POST',
     headers,
     body: JSON.stringify({ query }),
     signal,
   });
-  if (isBusy(status)) throw tooBusy(url, status);
   const { data, errors } = objectIn(tryJson(text));
   if (isObject(data) && isObject(data.__schema))
     return { kind: 'graphql', schema: data, text, url, checksum, endpoint: url };

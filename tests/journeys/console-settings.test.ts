@@ -216,8 +216,6 @@ test("an admin allows a host on the form that it was refused on, sets a plan and
   expect((await admin.call('GET /settings')).allowedHosts).toContain(host);
   expect(await accessibilityFaults(page)).toEqual([]);
 
-  // A short list has no search box.
-  await Promise.all(Array.from({ length: 9 }, () => newPerson(graft)));
   await tab(page, 'Persons');
   await page.getByRole('button', { name: 'Set plan', disabled: false }).first().waitFor();
   await page.getByRole('searchbox').fill(person.email);
