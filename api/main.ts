@@ -36,14 +36,15 @@ await runProcess(async () => {
   app.use(consoleAssets(), browsers.middleware(), temporalUi(browsers), consolePages(browsers));
   app.useGlobalFilters(new RefusalFilter());
   await app.init();
+  // Before it listens, so that the admin can sign in once Graft is healthy.
+  const admin = await app.get(Persons).ensureAdmin();
+  if (admin) console.log(`Sign in as ${admin.email} with the password ${admin.password} (shown only this once).`);
 
   // Longer than a proxy keeps an idle connection, so that it never sends on one that is closing.
   const server = createServer({ keepAliveTimeout: 75 * second }, await front(app));
   await once(server.listen(environment.GRAFT_PORT, environment.GRAFT_HOST), 'listening').catch((error: unknown) => {
     throw new Refusal('unavailable', `Graft cannot listen (${messageOf(error)}). Check GRAFT_PORT and GRAFT_HOST.`);
   });
-  const admin = await app.get(Persons).ensureAdmin();
-  if (admin) console.log(`Sign in as ${admin.email} with the password ${admin.password} (shown only this once).`);
 
   return async () => {
     const drained = new Promise((resolve) => server.close(resolve));
