@@ -56,9 +56,9 @@ export class Carrier {
     return turn === 'aimed' ? this.carry(aimed, work, fork) : turn;
   }
 
-  /** The person does, by starting a sync after one that stayed to tell them. */
-  private async acceptsMovedTag({ id, copyId, trigger, tip }: Sync): Promise<boolean> {
-    if (trigger !== 'person' || tip) return false;
+  /** The person does, by starting a sync after one that stayed to tell them. It holds until that sync has its release. */
+  private async acceptsMovedTag({ id, copyId, trigger, counted: isAimed }: Sync): Promise<boolean> {
+    if (trigger !== 'person' || isAimed) return false;
     const options = { fields: ['reason'], orderBy: { createdAt: 'desc' } } as const;
     return (await this.db.em.findOne(Sync, { copyId, id: { $ne: id } }, options))?.reason === 'tag_moved';
   }

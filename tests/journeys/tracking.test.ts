@@ -6,12 +6,12 @@ import { sql, withTemporal } from '../support/graft.ts';
 const graft = inject('graft');
 const secret = 'the-token-of-the-host';
 /** Runs as each request reaches the git host. */
-let onRequest = (_url: string) => {};
+let onRequest = (_url: string, _reply) => {};
 const server = usePlainHost(graft, ({ url, headers }, reply) => {
   const known = atob(headers.authorization?.replace('Basic ', '') ?? '').endsWith(`:${secret}`);
-  if (known) onRequest(url);
+  if (known) onRequest(url, reply);
   else reply.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end();
-  return !known;
+  return reply.writableEnded;
 });
 
 const newOwner = () => forkOwner(graft, { forge: 'plain', baseUrl: `${server.url}/`, secret });
@@ -159,6 +159,12 @@ describe('a sync', () => {
     fork.git('push', '-q', '--force', fork.pushTo.upstream, `${retagged}:refs/tags/v2.0.0`);
     for (const _time of ['first', 'second']) expect(await sync(copyId)).toMatchObject({ reason: 'tag_moved' });
 
+    // The host lists its tags and then fails to send one, so the person's word must outlast a second try.
+    let visits = 0;
+    onRequest = (url, reply) => {
+      if (url.startsWith(new URL(fork.upstream).pathname) && url.includes('/info/refs') && ++visits === 2)
+        reply.writeHead(503).end();
+    };
     await person.call(`POST /copies/${copyId}/syncs`);
     expect(await settled(copyId)).toMatchObject({ state: 'moved', branch: 'graft/v2.0.0-2' });
   });
