@@ -164,7 +164,9 @@ export class Cache extends Repository {
   async #fetch(remote: Remote, ...sources: string[]): Promise<string[]> {
     const space = `refs/fetching/${randomUUID()}`;
     const specs = sources.map((source, at) => `${source}:${space}/${at}${source.endsWith('*') ? '/*' : ''}`);
-    const { code, stderr } = await withinPackLimit(this.place, (place) =>
+    // Git would fail on the ref of another fetch that is deleted between being listed and being read.
+    const env = { ...this.place.env, GIT_REF_PARANOIA: '0' };
+    const { code, stderr } = await withinPackLimit({ ...this.place, env }, (place) =>
       tryRemote(place, this.#egress, remote, (url) => [...FETCH, url, ...specs]),
     );
     if (code !== 0) {

@@ -196,6 +196,16 @@ test('a cache that was half deleted is made again, even by two callers at once',
   expect(tips).toEqual([shop.id('fork'), shop.id('fork')]);
 });
 
+test("a fetch does not trip over another's ref, which was listed but is gone when it is read", async () => {
+  const { shop, server, remote } = await hosted();
+  const cache = await cacheFor([server]);
+  const space = join(cache.place.cwd, 'refs/fetching/another');
+  mkdirSync(space, { recursive: true });
+  // Git takes an empty file as it does one that has just been deleted.
+  writeFileSync(join(space, '0'), '');
+  expect(await cache.fetchBranch(remote, 'fork')).toBe(shop.id('fork'));
+});
+
 test("none of the operator's merge drivers or filters run", async () => {
   const shop = new Workshop({ 'a.txt': text(), '.gitattributes': '* merge=own filter=own\n' });
   shop.on('fork').commit('Own', { 'a.txt': text({ 5: 'own' }) });
