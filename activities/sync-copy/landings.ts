@@ -62,6 +62,8 @@ export class Landings {
   async note(sync: Sync, delivery: DeliveryState, summary: string): Promise<void> {
     if (sync.delivery === delivery) return;
     const steps = [...sync.steps, { at: new Date().toISOString(), text: summary }];
-    await this.db.update(Sync, { id: sync.id }, { delivery, summary, steps });
+    // A newer sync may have closed it since it was read, and noted it as replaced.
+    const stillOpen = delivery === 'closed' ? { delivery: 'open' as const } : {};
+    await this.db.update(Sync, { id: sync.id, ...stillOpen }, { delivery, summary, steps });
   }
 }
