@@ -5,7 +5,7 @@ import type { Forge, ForgeAccess, Proposal, PullRequests } from './forge.ts';
 import { type ForgeReply, pullRequestOf, pullRequestReply, readReply, repositoryReply } from './replies.ts';
 
 /** Gitea learns of a pushed branch a moment after the push returns, and answers 404 until then. */
-const SETTLING_MS = [100, 400, 1000, 2000];
+const SETTLING_MS = [100, 400, 1000, 2000, 4000, 8000];
 
 /** Gitea and Forgejo. */
 export function giteaForge(access: ForgeAccess): Forge {

@@ -70,7 +70,7 @@ export function usePlainHost(graft: Graft, before?) {
   });
   afterAll(() => {
     server.close();
-    rmSync(host.root, { recursive: true, force: true });
+    rmSync(host.root, { recursive: true, force: true, maxRetries: 5 });
   });
   return host;
 }
@@ -129,8 +129,9 @@ export async function giteaFork(graft: Graft, gitea: Gitea, files = {}) {
   await giteaApi(maintainer, 'POST /user/repos', { name, default_branch: 'main' });
   fork.git('tag', 'v1.0.0');
   fork.git('push', '-q', fork.pushTo.upstream, 'upstream:refs/heads/main', 'v1.0.0');
-  // Gitea notes a first push a moment after it, and forks no empty repository.
-  await eventually(() => giteaApi(user, `POST /repos/${upstream}/forks`, {}));
+  // Gitea notes a first push a moment after it. A fork made sooner is marked empty, and takes no pull request.
+  await eventually(async () => !(await giteaApi(maintainer, `GET /repos/${upstream}`)).empty, { interval: 50 });
+  await giteaApi(user, `POST /repos/${upstream}/forks`, {});
   const api = (route: string, body?) => giteaApi(user, route.replace(' ', ` /repos/${repo}`), body);
   return {
     ...(await forkOwner(graft, { forge: 'gitea', baseUrl: gitea.url, secret: user.token })),
