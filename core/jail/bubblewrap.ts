@@ -35,10 +35,14 @@ export type Ending = { log: string } & (
   | { ended: 'never_started' }
 );
 
-/** Sets the kernel's limits, reports on descriptor 4 that the jail stands, and becomes the program. */
+/**
+ * Sets the kernel's limits, reports on descriptor 4 that the jail stands, and becomes the program. The report fails if
+ * the worker has died. It waits until the first process sleeps, as only by then is that one bound to die with the worker.
+ */
 const entrance = ({ processes, diskBytes }: JailLimits) => {
   const threads = processes * limits.jail.threadsPerProcess;
-  return `echo >&4 || exit; exec 3>&- 4>&-; umask 022
+  return `while read -r _ _ state _ </proc/1/stat && [ "$state" != S ]; do :; done
+echo >&4 || exit; exec 3>&- 4>&-; umask 022
 { ulimit -u ${threads} || ulimit -p ${threads}; ulimit -c 0; ulimit -f ${Math.ceil(diskBytes / 256)}
 echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; exec "$@"`;
 };
