@@ -39,6 +39,9 @@ const lists = {
 
 export type ChoiceList = keyof typeof lists;
 
+/** A list that its own choice had emptied would take the form away before that closed its dialog. */
+export const shouldRevalidate = () => false;
+
 /** What a `Picker` offers: names by their ids. */
 export const loader = load(async ({ graft, params: { list = '', id = '' } }) => {
   if (!Object.hasOwn(lists, list)) throw new Refusal('not_found', 'No such list.');
