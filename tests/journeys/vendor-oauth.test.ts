@@ -114,20 +114,24 @@ test('a vendor that passes the person on to another is not handed the code', asy
   expect(asked).not.toContain('/token');
 });
 
-test("in the browser, an agent's proposal leads through the vendor's consent and back", async () => {
-  const { vendor, person, fields } = await withVendor('oauth_code');
-  const { url } = await (await person.newAgent()).call('request_connection', fields);
-  const browser = await startBrowser();
-  onTestFinished(browser.stop);
-  const page = await browser.open(graft, person);
-  await page.goto(url);
-  await see(page, `${graft.url}/connections/callback`);
-  await fill(page, { 'Client id': CLIENT.clientId, 'Client secret': CLIENT.secret });
-  await press(page, 'Connect');
-  await see(page, 'Signed in');
-  expect(vendor.grants).toEqual(['authorization_code']);
+test.for(['after', 'before'])(
+  "a proposal leads through the vendor's consent and back, %s the page's script runs",
+  async (when) => {
+    const { vendor, person, fields } = await withVendor('oauth_code');
+    const { url } = await (await person.newAgent()).call('request_connection', fields);
+    const browser = await startBrowser();
+    onTestFinished(browser.stop);
+    const page = await browser.open(graft, person);
+    if (when === 'before') await page.route('**/entry.client*', () => {});
+    await page.goto(url);
+    await see(page, `${graft.url}/connections/callback`);
+    await fill(page, { 'Client id': CLIENT.clientId, 'Client secret': CLIENT.secret });
+    await press(page, 'Connect');
+    await see(page, 'Signed in');
+    expect(vendor.grants).toEqual(['authorization_code']);
 
-  await page.goto('/connections/callback?state=unknown&code=1');
-  await see(page, 'This sign-in was not started by you');
-  expect(browser.faults).toEqual([]);
-});
+    await page.goto('/connections/callback?state=unknown&code=1');
+    await see(page, 'This sign-in was not started by you');
+    expect(browser.faults).toEqual([]);
+  },
+);

@@ -1,10 +1,23 @@
-import { redirectDocument } from 'react-router';
+import { useLoaderData } from 'react-router';
 import { startConsent } from '../../../proto/consents.ts';
 import { load } from '../../door/graft.server.ts';
+import { ButtonLink } from '../../ui/button.tsx';
+import { Page } from '../../ui/page.tsx';
 
-export const loader = load(async ({ graft, params: { id } }) =>
-  redirectDocument((await graft.call(startConsent, { id })).url),
-);
+export const loader = load(({ graft, params: { id } }) => graft.call(startConsent, { id }));
 
-// A page rather than a resource, so that a refusal is drawn.
-export default () => null;
+/** Each load starts another sign-in. */
+export const shouldRevalidate = () => false;
+
+/** Not a redirect: the content security policy lets none lead elsewhere from a form that was sent without the script. */
+export default function Consent() {
+  const { url } = useLoaderData<typeof loader>();
+  return (
+    <Page title="Signing in" lead={`Taking you to ${new URL(url).host}…`}>
+      <meta httpEquiv="refresh" content={`0; url=${url}`} />
+      <ButtonLink reloadDocument to={url} className="justify-self-start">
+        Continue
+      </ButtonLink>
+    </Page>
+  );
+}
