@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { describe, expect, inject, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { queues } from '../../proto/workflows.ts';
 import { adminOf, signIn } from '../support/callers.ts';
 import { withVendor } from '../support/connected.ts';
@@ -181,6 +181,9 @@ describe('the build approval', () => {
   test('reconcile leaves a waiting job alone, and starts it again once Temporal has lost it', async () => {
     const { job } = await waitingJobs(1);
     const workflowId = `acquire-${job.jobId}`;
+    // A workflow that is being deleted shows as terminated for a moment, and a reconcile then would fail its job.
+    await withTemporal(graft, ({ schedule }) => schedule.getHandle('reconcile').pause());
+    onTestFinished(() => withTemporal(graft, ({ schedule }) => schedule.getHandle('reconcile').unpause()));
     await withTemporal(graft, async ({ workflow, workflowService }) => {
       const reconcile = () => workflow.execute('reconcile', { taskQueue: queues.main, workflowId: randomUUID() });
       const listed = async () =>
@@ -209,12 +212,18 @@ describe('the build approval', () => {
 
 describe('the working set', () => {
   const vendorTools = async (agent) => (await agent.toolNames()).filter((name) => name.startsWith('notes__'));
+  /** A use is written down after its reply. */
+  async function use({ person, agent }, tool) {
+    await agent.call(tool);
+    const workingSet = async () => (await person.call(`GET /agents/${agent.id}/working-set`)).items;
+    await expect.poll(workingSet).toContainEqual(expect.objectContaining({ tool, lastUsedAt: expect.any(String) }));
+  }
 
   test('past the cap the least recently used tool is demoted, and run_tool still runs it', async () => {
     const { person, agent, acquire } = await withNotes(graft, { agent: { workingSetCap: 2 } });
     await acquire({ operation: 'listNotes' });
     await acquire({ operation: 'listLabels' });
-    await agent.call('notes__list_notes');
+    await use({ person, agent }, 'notes__list_notes');
     await acquire({ operation: 'mirror' });
     expect(await vendorTools(agent)).toEqual(['notes__list_notes', 'notes__mirror']);
     expect((await agent.call('run_tool', { vendor: 'notes', name: 'list_labels' })).data).toEqual(['red']);
@@ -228,9 +237,7 @@ describe('the working set', () => {
     const { person, agent, acquire } = await withNotes(graft, { agent: { idleDays: 2 } });
     await acquire({ operation: 'listNotes' });
     await acquire({ operation: 'listLabels' });
-    await agent.call('notes__list_labels');
-    const lastUse = async () => (await person.call(`GET /agents/${agent.id}/working-set`)).items[0].lastUsedAt;
-    await expect.poll(lastUse).not.toBeNull();
+    await use({ person, agent }, 'notes__list_labels');
     await sql(graft, "update promotion set promoted_at = now() - interval '3 days' where agent_id = $1", [agent.id]);
     await triggerSchedule(graft, 'sweep');
     await expect.poll(() => vendorTools(agent)).toEqual(['notes__list_labels']);

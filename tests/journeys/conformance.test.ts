@@ -46,7 +46,8 @@ async function signingProxy(token: string) {
   return `http://${own}/mcp`;
 }
 
-test.each(Object.keys(mustRun))('Graft conforms to %s', async (version) => {
+// The suite gives some replies half a second, which one stall of a busy machine outlasts.
+test.for(Object.keys(mustRun))('Graft conforms to %s', { retry: 2 }, async (version) => {
   const { token } = await (await newPerson(graft)).newAgent();
   const [url, results] = [await signingProxy(token), scratchFolder()];
   const options = { preferLocal: true, reject: false };

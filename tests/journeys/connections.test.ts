@@ -134,10 +134,11 @@ test('removing a connection while its spec is read is no fault', async () => {
   const spec = Promise.withResolvers();
   const { person, vendor, connectionId } = await withVendor(graft, { '/openapi.json': () => spec.promise });
   await expect.poll(() => vendor.received.map(({ path }) => path)).toContain('/openapi.json');
-  await person.call(`DELETE /connections/${connectionId}`);
-  spec.resolve(openapi({ '/items': { get: {} } }));
   const { events } = await withTemporal(graft, async ({ workflow }) => {
-    const reading = workflow.getHandle(`readSpec-${connectionId}`);
+    const { workflowId, runId } = await workflow.getHandle(`readSpec-${connectionId}`).describe();
+    const reading = workflow.getHandle(workflowId, runId);
+    await person.call(`DELETE /connections/${connectionId}`);
+    spec.resolve(openapi({ '/items': { get: {} } }));
     await reading.result();
     return reading.fetchHistory();
   });

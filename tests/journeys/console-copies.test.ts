@@ -48,6 +48,7 @@ test('a person adds a copy, resolves its conflict in the editor on the second tr
   await see(page, 'No conflict is marked');
   await page.getByRole('link', { name: 'Agents' }).click();
   await press(page, 'Keep editing');
+  await page.locator('dialog').waitFor({ state: 'detached' });
   const submit = async (text) => {
     await pane(page, 'Resolution').press('ControlOrMeta+a');
     await page.keyboard.insertText(text);

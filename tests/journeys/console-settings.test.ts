@@ -60,6 +60,9 @@ test('a person connects an API, gives it a spec, adds a tool by hand, retires it
   await see(page, 'Secret replaced');
   await press(page, 'Test connection');
   await see(page, 'answered GET /');
+  // A new secret has the spec read again, and its operations leave the page meanwhile.
+  await expect.poll(() => person.call('GET /connections')).toMatchObject({ items: [{ spec: { state: 'ready' } }] });
+  await page.reload();
   await press(page.getByRole('row', { name: /GET \/labels/ }), 'Add tool');
   await press(page, 'Build tool');
   await see(section(page, 'Result'), 'Called');

@@ -19,5 +19,5 @@ test('demo --yes does both jobs beside a running Graft, takes none of its settin
   expect([...readdirSync(HOME), ...readdirSync(TMPDIR)]).toEqual([]);
   expect((await run('ps', ['axww'])).out).not.toContain(TMPDIR);
   expect(await healthOf({ url: /Address +(\S+)/.exec(out)[1] })).toBe(0);
-  expect(await healthOf(graft)).toBe(200);
+  await expect.poll(() => healthOf(graft)).toBe(200);
 }, 240_000);

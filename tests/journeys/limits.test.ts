@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { limits } from '../../proto/limits.ts';
 import { adminOf } from '../support/callers.ts';
+import { eventually } from '../support/eventually.ts';
 import { forkOwner, plainFork, usePlainHost } from '../support/forks.ts';
 import { sql } from '../support/graft.ts';
 import { withNotes } from '../support/notes-vendor.ts';
@@ -177,7 +178,12 @@ test("one person's endless tests leave slots for another's sync, and their own g
     fork.change('Add a note of ours', { 'NOTE.md': 'Ours.\n' });
     fork.push();
     fork.release('v2.0.0', { 'README.md': 'Retries requests.\n' });
-    return (await person.call('POST /copies', { repo: fork.repo, testCommand })).copyId;
+    // The reply is held while the sync waits for a slot.
+    person.send('POST /copies', { repo: fork.repo, testCommand }).catch(() => {});
+    return eventually(async () => {
+      const { copies } = await person.call('GET /copies');
+      return copies.find(({ repo, lastSync }) => repo === fork.repo && lastSync)?.id;
+    });
   }
   const [greedy, other] = await Promise.all(list(2, () => forkOwner(graft, { forge: 'plain', baseUrl: host.url })));
   const slots = Math.max(availableParallelism(), limits.worker.slots);
@@ -190,8 +196,8 @@ test("one person's endless tests leave slots for another's sync, and their own g
 
   const queued = await track(greedy, 'true');
   expect(await other.settled(await track(other, 'true'))).toMatchObject({ state: 'moved' });
-  const { syncs } = await greedy.agent.call('status', { copyId: queued, waitSeconds: 0 });
-  expect(syncs[0].summary).toContain('Waiting for your other syncs');
+  const summary = async () => (await greedy.agent.call('status', { copyId: queued, waitSeconds: 0 })).syncs[0].summary;
+  await expect.poll(summary).toContain('Waiting for your other syncs');
   await Promise.all(endless.map((copyId) => greedy.person.call(`DELETE /copies/${copyId}`)));
   expect(await greedy.settled(queued)).toMatchObject({ state: 'moved' });
 });

@@ -1,5 +1,4 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, inject, test } from 'vitest';
 import { allow, newPerson } from '../support/callers.ts';
 import { withVendor } from '../support/connected.ts';
@@ -64,7 +63,7 @@ test('a 2026-07-28 client lists, calls and is refused, with no handshake', async
 test("both eras hear that their own agent's tools changed, and no other agent does", async () => {
   const { person, agent, acquire, connectionId } = await withNotes(graft);
   const heard = { earlier: 0, current: 0, other: 0 };
-  (await agent.client()).setNotificationHandler(ToolListChangedNotificationSchema, () => void heard.earlier++);
+  await agent.onToolsChanged(() => void heard.earlier++);
   const listening = (token, who) =>
     currentClient(token, {
       listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => heard[who]++ } },

@@ -1,4 +1,3 @@
-import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { afterAll, expect, inject, test } from 'vitest';
 import { agentWith, newPerson } from '../support/callers.ts';
 import { graftWith } from '../support/command.ts';
@@ -42,7 +41,7 @@ test('a tool acquired through one API is announced and runs on the other, until 
   const { person, agent, acquire } = await withNotes(first);
   const there = agentWith(second, agent.token);
   let announced = false;
-  (await there.client()).setNotificationHandler(ToolListChangedNotificationSchema, () => {
+  await there.onToolsChanged(() => {
     announced = true;
   });
   expect(await there.toolNames()).not.toContain('notes__list_labels');

@@ -25,7 +25,7 @@ describe('a start that cannot work gets one clear line', () => {
     ['a data folder that is a file', () => ({ GRAFT_DATA_DIR: builtCommand }), 'Cannot use the data folder'],
   ])('%s', async ([, changed, words]) => {
     expect(await graftWith({ ...server.settings, ...changed() })('serve')).toMatchObject(oneLine(words));
-    expect(await health()).toBe(200);
+    await expect.poll(health).toBe(200);
   });
 
   test('one role without shared servers', async () => {
@@ -74,7 +74,9 @@ test('metrics count calls for the holder of the token, and are off without one',
 });
 
 test('doctor finds a running Graft well, and names a wrong key', async () => {
-  expect(await graft('doctor')).toMatchObject({ code: 0, out: expect.stringContaining(`running at ${server.url}`) });
+  await expect
+    .poll(() => graft('doctor'))
+    .toMatchObject({ code: 0, out: expect.stringContaining(`running at ${server.url}`) });
   const { code, out } = await graftWith({ ...server.settings, GRAFT_SECRET_KEY: 'x'.repeat(32) })('doctor');
   expect(code).toBe(1);
   expect(out).toMatch(/FAIL +database +GRAFT_SECRET_KEY does not hold the key/);

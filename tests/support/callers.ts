@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Graft } from './graft.ts';
 
 /** REST with these headers: `send('POST /agents', body)` gives the reply; `call` gives its body, or throws. */
@@ -26,9 +27,18 @@ export function rest({ url }: Pick<Graft, 'url'>, headers: Record<string, string
 export function agentWith(graft: Pick<Graft, 'url'>, token: string) {
   const headers = { authorization: `Bearer ${token}` };
   let connected: Promise<Client>;
+  const streaming = Promise.withResolvers<void>();
+  async function watched(url, options) {
+    const reply = await fetch(url, options);
+    if (options.method === 'GET') streaming.resolve();
+    return reply;
+  }
   const client = () => {
     const mcp = new Client({ name: 'tests', version: '1' });
-    const transport = new StreamableHTTPClientTransport(new URL('/mcp', graft.url), { requestInit: { headers } });
+    const transport = new StreamableHTTPClientTransport(new URL('/mcp', graft.url), {
+      requestInit: { headers },
+      fetch: watched,
+    });
     connected ??= mcp.connect(transport).then(() => mcp);
     return connected;
   };
@@ -42,6 +52,11 @@ export function agentWith(graft: Pick<Graft, 'url'>, token: string) {
       const { isError, structuredContent } = await answer(name, input);
       if (isError) throw new Error(`${name} was refused: ${JSON.stringify(structuredContent)}`);
       return structuredContent;
+    },
+    /** Resolves once its stream is open, which the client itself does not wait for. */
+    async onToolsChanged(heard: () => void) {
+      (await client()).setNotificationHandler(ToolListChangedNotificationSchema, heard);
+      await streaming.promise;
     },
     toolNames: async () => (await (await client()).listTools()).tools.map(({ name }) => name),
     close: async () => (await connected)?.close(),

@@ -147,13 +147,15 @@ export async function startGithub(repos: string[]) {
     return pass(emulator.url + path);
   }
 
-  const server = createServer(async (request, response) => {
+  async function respond(request, response) {
     const reply = await answer(request, await buffer(request));
     const headers = [...reply.headers].filter(
       ([name]) => !/^(content-(length|encoding)|transfer-encoding)$/.test(name),
     );
     response.writeHead(reply.status || 400, headers.flat()).end(await reply.bytes());
-  });
+  }
+  // The shared Graft's watch may still be asking when this stops.
+  const server = createServer((request, response) => respond(request, response).catch(() => response.destroy()));
   github.url = `http://${(await onLoopback(server)).host}`;
   return github;
 }

@@ -125,9 +125,12 @@ export async function withTemporal<T>(graft: Graft, use: (client: Temporal) => P
   }
 }
 
-/** Runs `reconcile`, `sweep` or another schedule now, without waiting for it to end. */
+/** Starts what a schedule would, without waiting for its end. Temporal's own trigger drops a second one within a second. */
 export const triggerSchedule = (graft: Graft, name: string) =>
-  withTemporal(graft, ({ schedule }) => schedule.getHandle(name).trigger('ALLOW_ALL'));
+  withTemporal(graft, async ({ schedule, workflow }) => {
+    const { workflowType, taskQueue } = (await schedule.getHandle(name).describe()).action;
+    await workflow.start(workflowType, { taskQueue, workflowId: `${name}-${crypto.randomUUID()}` });
+  });
 
 /** The status of /healthz, or 0 while nothing listens. */
 export const healthOf = ({ url }: Pick<Graft, 'url'>) =>

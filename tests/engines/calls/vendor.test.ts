@@ -5,7 +5,7 @@ import { openapi, replies } from '../../support/vendor.ts';
 import { startRig } from '../specs/rig.ts';
 
 const { server, elsewhere, line, toolsOf } = await startRig(({ url, headers }) => ({ url, headers }));
-const secret = 'sk/0123+4567"89=é';
+const secret = 'sk/wxyz+4567"89=é';
 const request = (path, method = 'GET') => ({ method, url: new URL(path, server.url), headers: {} });
 
 async function answerTo(handler, method = 'GET', access = {}) {
@@ -29,7 +29,7 @@ test.each([
   const { json } = readReply(await line({ credential }).send(request('/echo?a=1,2'), 'read'));
   expect(server.received.at(-1)).toMatchObject(received);
   expect(json).toContain('[secret]');
-  expect(json).not.toContain('0123');
+  expect(json).not.toContain('wxyz');
 });
 
 test('another host is refused, and a request cannot choose its Host header', async () => {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { library, librarySchema } from '../../support/graphql-vendor.ts';
 import { startRig } from './rig.ts';
 
@@ -21,6 +21,9 @@ test('introspection gives a reading tool for each query and a writing one for ea
 test('the endpoint is found when it is the base URL or the spec URL, and SDL gives the same tools', async () => {
   expect((await connect({}, { baseUrl: `${server.url}/graphql` })).operations).toEqual(operations);
   expect((await connect({ text: librarySchema })).operations).toEqual(operations);
+  // Of two endpoints, the search takes the other if this one is slow.
+  delete server.routes['/graphql'];
+  onTestFinished(() => void Object.assign(server.routes, { '/graphql': handler }));
   for (const spec of [await connect({ specUrl: '/query' }), await connect({}, { baseUrl: `${server.url}/query` })]) {
     expect(await spec.tool('query count').sends()).toMatchObject({ path: '/query' });
   }
