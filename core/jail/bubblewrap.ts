@@ -4,7 +4,7 @@ import { closeSync, constants, openSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { Socket } from 'node:net';
 import { dirname } from 'node:path';
-import type { Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../../proto/limits.ts';
@@ -36,13 +36,13 @@ export type Ending = { log: string } & (
 );
 
 /**
- * Sets the kernel's limits, reports on descriptor 4 that the jail stands, and becomes the program. The report fails if
- * the worker has died. It waits until the first process sleeps, as only by then is that one bound to die with the worker.
+ * Sets the kernel's limits, reports on descriptor 4 that the jail stands, and becomes the program. The first process
+ * is bound to die with the worker only once it sleeps, so the report waits for that, and the worker must still answer.
  */
 const entrance = ({ processes, diskBytes }: JailLimits) => {
   const threads = processes * limits.jail.threadsPerProcess;
   return `while read -r _ _ state _ </proc/1/stat && [ "$state" != S ]; do :; done
-echo >&4 || exit; exec 3>&- 4>&-; umask 022
+echo >&4 && read -r _ <&4 || exit; exec 3>&- 4>&-; umask 022
 { ulimit -u ${threads} || ulimit -p ${threads}; ulimit -c 0; ulimit -f ${Math.ceil(diskBytes / 256)}
 echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; exec "$@"`;
 };
@@ -91,11 +91,14 @@ export async function confine(bwrap: string, confinement: Confinement): Promise<
     stdio: ['ignore', written, written, 'pipe', 'pipe'],
   });
   closeSync(written);
-  const [info, entered] = child.stdio.slice(3) as [Readable, Readable];
+  const [info, entered] = child.stdio.slice(3) as [Readable, Duplex];
   const drained = once(output, 'close');
   const closed = once(child, 'close');
   const first = text(info).then((json) => Number(/"child-pid": *(\d+)/.exec(json)?.[1]));
-  const started = text(entered);
+  const started = new Promise<boolean>((resolve) => {
+    entered.once('data', () => entered.write('\n', () => resolve(true)));
+    for (const end of ['error', 'close']) entered.on(end, () => resolve(false));
+  });
 
   const log = new Log();
   const over = new AbortController();
