@@ -8,7 +8,7 @@ import { baseName } from '../../api/copies/views.ts';
 import { Database } from '../../api/database/database.ts';
 import { carry } from '../../core/git/carry.ts';
 import { bareChange, listChanges } from '../../core/git/changes.ts';
-import type { Fork } from '../../core/git/types.ts';
+import type { Fork, Tag } from '../../core/git/types.ts';
 import { counted } from '../../proto/words.ts';
 import { Locator, type Position } from './locator.ts';
 import { canRegenerate } from './lock-files.ts';
@@ -35,7 +35,7 @@ export class Carrier {
 
   async run(stored: Sync, work: Workspace): Promise<'carried' | Referral | Turn> {
     const sync = { ...stored, revision: work.copy.revision };
-    const location = await this.locator.locate(work, await this.acceptsMovedTag(sync));
+    const location = await this.locator.locate(work, (found) => this.acceptsMovedTag(sync, found));
     if (location.found === 'untrusted') return this.asks.forUpstream(sync, work.copy, location.upstream);
     if (location.found === 'obstacle') {
       return this.syncs.ifCurrent(sync, async () => {
@@ -56,9 +56,9 @@ export class Carrier {
     return turn === 'aimed' ? this.carry(aimed, work, fork) : turn;
   }
 
-  /** The person does, by starting a sync after one that stayed to tell them. It holds until that sync has its release. */
-  private async acceptsMovedTag({ id, copyId, trigger, counted: isAimed }: Sync): Promise<boolean> {
-    if (trigger !== 'person' || isAimed) return false;
+  /** The person does, by starting a sync after one that stayed to tell them. It holds for the commit that it first finds. */
+  private async acceptsMovedTag({ id, copyId, trigger, release }: Sync, found: Tag): Promise<boolean> {
+    if (trigger !== 'person' || (release && release.commit !== found.commit)) return false;
     const options = { fields: ['reason'], orderBy: { createdAt: 'desc' } } as const;
     return (await this.db.em.findOne(Sync, { copyId, id: { $ne: id } }, options))?.reason === 'tag_moved';
   }

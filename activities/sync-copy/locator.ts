@@ -35,8 +35,8 @@ export class Locator {
     private readonly landings: Landings,
   ) {}
 
-  /** With `acceptMoved`, a release is taken as it now is, even if its tag has moved since it was last carried onto. */
-  async locate(work: Workspace, acceptMoved = false): Promise<Location> {
+  /** A release that the caller `accepts` is taken as it now is, even if its tag has moved since it was last carried onto. */
+  async locate(work: Workspace, accepts?: (release: Tag) => Promise<boolean>): Promise<Location> {
     const { copy, cache, origin } = work;
     const look = async (url: string) => {
       const upstream = await this.remotes.upstream(copy.personId, url);
@@ -64,7 +64,7 @@ export class Locator {
     const release = pickRelease(refs.tags, { pattern: tagPattern, range: copy.range ?? undefined, current: base.tag });
     const moved =
       (base.tag && movedTag(refs.tags, { name: base.tag, commit: base.commit })) ||
-      (release && !acceptMoved && (await this.movedSinceLastSync(copy, release)));
+      (release && !(await accepts?.(release)) && (await this.movedSinceLastSync(copy, release)));
     if (moved) return { found: 'obstacle', reason: 'tag_moved', why: moved };
     return {
       found: 'position',
