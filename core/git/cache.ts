@@ -6,7 +6,7 @@ import { Refusal } from '../../proto/errors.ts';
 import { limits } from '../../proto/limits.ts';
 import type { Egress } from '../egress/egress.ts';
 import { checkBranch } from './address.ts';
-import { runGit, tryGit } from './process.ts';
+import { type Place, runGit, tryGit } from './process.ts';
 import { isCommitId, Repository, short } from './repository.ts';
 import { remoteFailure, tryRemote, withinPackLimit } from './transport.ts';
 import type { Remote, RemoteRefs, Tag } from './types.ts';
@@ -15,6 +15,9 @@ const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-a
 
 /** Where a commit is held once all its history is here. Such a ref never moves, so nothing contends for it. */
 const held = (commit: string) => `refs/held/${commit}`;
+
+/** For a walk of all refs, which would fail on one that another fetch deletes between its being listed and being read. */
+const amidFetches = (place: Place): Place => ({ ...place, env: { ...place.env, GIT_REF_PARANOIA: '0' } });
 
 interface CacheOptions {
   egress: Egress;
@@ -164,9 +167,7 @@ export class Cache extends Repository {
   async #fetch(remote: Remote, ...sources: string[]): Promise<string[]> {
     const space = `refs/fetching/${randomUUID()}`;
     const specs = sources.map((source, at) => `${source}:${space}/${at}${source.endsWith('*') ? '/*' : ''}`);
-    // Git would fail on the ref of another fetch that is deleted between being listed and being read.
-    const env = { ...this.place.env, GIT_REF_PARANOIA: '0' };
-    const { code, stderr } = await withinPackLimit({ ...this.place, env }, (place) =>
+    const { code, stderr } = await withinPackLimit(amidFetches(this.place), (place) =>
       tryRemote(place, this.#egress, remote, (url) => [...FETCH, url, ...specs]),
     );
     if (code !== 0) {
@@ -196,7 +197,14 @@ export class Cache extends Repository {
   /** An interrupted fetch can leave a commit without its history, so being present is not enough. */
   async #holds(commit: string): Promise<boolean> {
     if (existsSync(join(this.place.cwd, held(commit)))) return true;
-    const { code } = await tryGit(this.place, ['rev-list', '--quiet', '--objects', commit, '--not', '--all']);
+    const { code } = await tryGit(amidFetches(this.place), [
+      'rev-list',
+      '--quiet',
+      '--objects',
+      commit,
+      '--not',
+      '--all',
+    ]);
     if (code === 0) await this.#hold([commit]);
     return code === 0;
   }
