@@ -1,7 +1,6 @@
 import { useLoaderData } from 'react-router';
 import { startConsent } from '../../../proto/consents.ts';
 import { load } from '../../door/graft.server.ts';
-import { ButtonLink } from '../../ui/button.tsx';
 import { Page } from '../../ui/page.tsx';
 
 export const loader = load(({ graft, params: { id } }) => graft.call(startConsent, { id }));
@@ -15,9 +14,13 @@ export default function Consent() {
   return (
     <Page title="Signing in" lead={`Taking you to ${new URL(url).host}…`}>
       <meta httpEquiv="refresh" content={`0; url=${url}`} />
-      <ButtonLink reloadDocument to={url} className="justify-self-start">
-        Continue
-      </ButtonLink>
+      <p className="text-muted">
+        If nothing happens,{' '}
+        <a href={url} className="link">
+          go there yourself
+        </a>
+        .
+      </p>
     </Page>
   );
 }
