@@ -178,12 +178,13 @@ test("one person's endless tests leave slots for another's sync, and their own g
     fork.change('Add a note of ours', { 'NOTE.md': 'Ours.\n' });
     fork.push();
     fork.release('v2.0.0', { 'README.md': 'Retries requests.\n' });
+    const reply = person.call('POST /copies', { repo: fork.repo, testCommand });
     // The reply is held while the sync waits for a slot.
-    person.send('POST /copies', { repo: fork.repo, testCommand }).catch(() => {});
-    return eventually(async () => {
+    const listed = eventually(async () => {
       const { copies } = await person.call('GET /copies');
       return copies.find(({ repo, lastSync }) => repo === fork.repo && lastSync)?.id;
     });
+    return Promise.race([reply.then(({ copyId }) => copyId), listed]);
   }
   const [greedy, other] = await Promise.all(list(2, () => forkOwner(graft, { forge: 'plain', baseUrl: host.url })));
   const slots = Math.max(availableParallelism(), limits.worker.slots);
