@@ -35,13 +35,14 @@ export class Outbox {
 
   /** Returns how many rows needed it. */
   async reconcile(): Promise<number> {
+    const began = new Date();
     // The rows first, or all that open while the workflows are listed would seem to have none.
     const open = await Promise.all(this.kinds.map(async (kind) => ({ kind, rows: await kind.list() })));
     const running = await this.running.ids();
     let mended = 0;
     for (const { kind, rows } of open) {
       for (const row of rows) {
-        if (!running.has(workflowId(row))) await this.restart(kind, row);
+        if (!running.has(workflowId(row))) await this.restart(kind, row, began);
         else if (row.due) await this.workflows.wake(row);
         else continue;
         mended++;
@@ -50,14 +51,16 @@ export class Outbox {
     return mended;
   }
 
-  private async restart(kind: OpenRows, row: OpenRow): Promise<void> {
+  private async restart(kind: OpenRows, row: OpenRow, readAt: Date): Promise<void> {
     const last = await this.temporal
       .within(({ workflow }) => workflow.getHandle(workflowId(row)).describe())
       .catch(ifMissing);
+    // It has most likely closed its row, and a needless second run would hide its history. The next pass will know.
+    if (last?.closeTime && last.closeTime > readAt) return;
     const status = last?.status.name ?? 'COMPLETED';
     // Temporal lists a new workflow late when it is busy, which a needless wake would add to.
-    if (status === 'RUNNING' && !row.due) return;
-    if (['RUNNING', 'COMPLETED', 'CONTINUED_AS_NEW'].includes(status)) await this.workflows.driveNow(row);
+    if (status === 'RUNNING') return row.due ? this.workflows.wake(row) : undefined;
+    if (['COMPLETED', 'CONTINUED_AS_NEW'].includes(status)) await this.workflows.driveNow(row);
     else await kind.fail(row.id, `Its workflow ended in Temporal as ${status.toLowerCase()}. Start it again.`);
   }
 }
