@@ -3,7 +3,8 @@ import { Child, type Program } from './child.ts';
 
 /** The exit code of a child that has said why it will not start (sysexits' EX_CONFIG). Trying again is no use. */
 const refused = 78;
-const startAttempts = 6;
+/** They span 11 seconds. A killed PostgreSQL does not start until the last of its old processes has gone. */
+const startAttempts = 8;
 
 /** Keeps a set of processes running. They start together, and stop tier by tier. */
 export class Supervisor {
