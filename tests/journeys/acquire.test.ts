@@ -4,7 +4,7 @@ import { queues } from '../../proto/workflows.ts';
 import { adminOf, signIn } from '../support/callers.ts';
 import { withVendor } from '../support/connected.ts';
 import { sql, triggerSchedule, withTemporal } from '../support/graft.ts';
-import { acquired, withNotes } from '../support/notes-vendor.ts';
+import { acquired, continued, withNotes } from '../support/notes-vendor.ts';
 import { openapi, replies } from '../support/vendor.ts';
 
 const graft = inject('graft');
@@ -64,9 +64,9 @@ describe('acquiring', () => {
     const { agent, acquire } = await withNotes(graft);
     const { jobId, status, outline } = await acquire({ goal: 'order a pizza' });
     expect([status, outline]).toEqual(['needs_input', expect.stringContaining('/notes')]);
-    const unfit = await agent.call('acquire_continue', { jobId, operation: 'getNote', example: { id: 'one' } });
+    const unfit = await continued(agent, { jobId, operation: 'getNote', example: { id: 'one' } });
     expect(unfit).toMatchObject({ status: 'needs_input', inputSchema: { required: ['id'] } });
-    const done = await agent.call('acquire_continue', { jobId, example: { id: 1 } });
+    const done = await continued(agent, { jobId, example: { id: 1 } });
     expect(done.result).toMatchObject({ name: 'get_note', proof: 'called' });
     expect(await agent.tool('acquire_continue', { jobId, goal: 'again' })).toMatchObject({ error: 'wrong_state' });
   });
@@ -127,7 +127,7 @@ describe('the build approval', () => {
     const [approval] = (await person.call(`GET /agents/${agent.id}/approvals`)).items;
     await person.call(`DELETE /approvals/${approval.id}`);
     const module = `export default async () => (await fetch('/notes')).json()`;
-    expect(await agent.call('acquire_continue', { jobId, module })).toMatchObject({
+    expect(await continued(agent, { jobId, module })).toMatchObject({
       status: 'failed',
       error: 'denied',
     });

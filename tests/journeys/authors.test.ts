@@ -4,7 +4,7 @@ import { adminOf, allow, newPerson } from '../support/callers.ts';
 import { giveModel } from '../support/connected.ts';
 import { startGraft, withTemporal } from '../support/graft.ts';
 import { MODEL_KEY, startModel, TOKENS } from '../support/model.ts';
-import { acquired, startNotes, withNotes } from '../support/notes-vendor.ts';
+import { acquired, continued, startNotes, withNotes } from '../support/notes-vendor.ts';
 import { startPrometheus } from '../support/prometheus.ts';
 
 const graft = inject('graft');
@@ -39,7 +39,7 @@ describe('Prometheus, which has prose docs only', async () => {
     const { status, jobId, docs, contract } = await acquire();
     expect([status, contract]).toEqual(['needs_input', expect.stringContaining('export default')]);
     expect(docs).not.toContain('Unpack it');
-    const { result } = await agent.call('acquire_continue', { jobId, module: moduleFor(pathIn(docs)) });
+    const { result } = await continued(agent, { jobId, module: moduleFor(pathIn(docs)) });
     expect(result).toMatchObject({ tool: 'prometheus__query', effect: 'read', proof: 'called' });
     expect((await agent.call('prometheus__query', { query: 'vector(6 * 7)' })).data).toEqual([42]);
     expect((await agent.tool('prometheus__query', { query: '(' })).message).toContain('parse error');
@@ -109,7 +109,7 @@ describe('the model as chooser', () => {
       expect.stringContaining('no request'),
     ]);
     expect([JSON.stringify(turns).includes(secret), elsewhere.received]).toEqual([false, []]);
-    expect((await agent.call('acquire_continue', { jobId: job.jobId, module: labels })).status).toBe('succeeded');
+    expect((await continued(agent, { jobId: job.jobId, module: labels })).status).toBe('succeeded');
   });
 });
 

@@ -103,6 +103,7 @@ test("a person cancels a sync, answers a question, changes a copy's settings and
   await page.getByRole('cell', { name: 'Moved' }).click();
   await press(page, 'Pause');
   await press(page, 'Resume');
+  await page.getByRole('button', { name: 'Pause', disabled: false }).waitFor();
   await press(page, 'Remove copy');
   await press(page.getByRole('dialog'), 'Remove copy');
   await see(page, 'No copies yet');

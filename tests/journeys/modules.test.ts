@@ -1,7 +1,7 @@
 import { describe, expect, inject, test } from 'vitest';
 import { allow } from '../support/callers.ts';
 import { sql } from '../support/graft.ts';
-import { acquired, startNotes, withNotes } from '../support/notes-vendor.ts';
+import { acquired, continued, startNotes, withNotes } from '../support/notes-vendor.ts';
 
 const graft = inject('graft');
 
@@ -55,7 +55,7 @@ describe('a module that the agent writes', () => {
     const job = await acquire({ goal: 'titles', module: 'export default () => {\n  return (;\n}' });
     expect(job).toMatchObject({ status: 'needs_input', diagnostics: [{ line: 2, text: 'return (;' }] });
     expect([job.contract, job.docs]).toEqual([expect.stringContaining('export default'), expect.any(String)]);
-    const attempt = (module: string, example?) => agent.call('acquire_continue', { jobId: job.jobId, module, example });
+    const attempt = (module: string, example?) => continued(agent, { jobId: job.jobId, module, example });
 
     const threw = await attempt(
       'export default async () => {\n  console.log("\\0here");\n  (await (await fetch("/labels")).json()).items.sort();\n}',

@@ -49,7 +49,7 @@ test.each(['1.x', '2.x'])(
     await page.getByRole('link', { name: 'My notebook' }).click();
     await press(page, 'Revoke agent');
     await press(page.getByRole('dialog'), 'Revoke agent');
-    await see(page, 'Its next call is refused.');
+    await see(page, 'This agent can no longer call Graft');
     held.signInAt = undefined;
     await expect(call()).rejects.toThrow();
     expect(held).toMatchObject({ invalidated: 'tokens', signInAt: expect.any(URL) });

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, describe, expect, inject, test } from 'vitest';
 import { birthOf } from '../../cli/serve/orphans.ts';
@@ -99,6 +101,7 @@ test('children that are killed are started again', async () => {
   for (const pid of Object.values(pids)) process.kill(pid, 'SIGKILL');
   await expect.poll(() => server.output().match(/starting it again/g)?.length).toBeGreaterThanOrEqual(4);
   await expect.poll(health, { timeout: 90_000 }).toBe(200);
+  await expect.poll(() => living(Object.values(running(server).pids))).toHaveLength(4);
   await signIn(server, server.admin);
 });
 
@@ -117,18 +120,14 @@ test('a killed supervisor takes its children along, and the next start ends any 
 
 test('Ctrl-C lets a request under way finish, and leaves nothing running', async () => {
   const pids = Object.values(running(server).pids);
-  const body = new TransformStream();
-  const writer = body.writable.getWriter();
-  const headers = { 'content-type': 'application/json' };
-  const reply = fetch(`${server.url}/api/v1/session`, { method: 'POST', headers, body: body.readable, duplex: 'half' });
-  await writer.write(Buffer.from(' '));
-  await health();
+  const headers = { 'content-type': 'application/json', expect: '100-continue' };
+  const signingIn = request(`${server.url}/api/v1/session`, { method: 'POST', headers });
+  await once(signingIn, 'continue');
 
   const ended = server.end('SIGINT');
   await expect.poll(health).toBe(0);
-  await writer.write(Buffer.from(JSON.stringify(server.admin)));
-  await writer.close();
-  expect((await reply).status).toBe(200);
+  const [reply] = await once(signingIn.end(JSON.stringify(server.admin)), 'response');
+  expect(reply.resume().statusCode).toBe(200);
   expect(await ended).toBe(0);
   expect(living(pids)).toEqual([]);
 });

@@ -123,14 +123,15 @@ test.for(['after', 'before'])(
     onTestFinished(browser.stop);
     const page = await browser.open(graft, person);
     if (when === 'before') await page.route('**/entry.client*', () => {});
-    await page.goto(url);
+    const loaded = when === 'before' ? { waitUntil: 'load' } : {};
+    await page.goto(url, loaded);
     await see(page, `${graft.url}/connections/callback`);
     await fill(page, { 'Client id': CLIENT.clientId, 'Client secret': CLIENT.secret });
     await press(page, 'Connect');
     await see(page, 'Signed in');
     expect(vendor.grants).toEqual(['authorization_code']);
 
-    await page.goto('/connections/callback?state=unknown&code=1');
+    await page.goto('/connections/callback?state=unknown&code=1', loaded);
     await see(page, 'This sign-in was not started by you');
     expect(browser.faults).toEqual([]);
   },

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { AxeBuilder } from '@axe-core/playwright';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { eventually } from './eventually.ts';
 
 const offline = [
   '--disable-gpu',
@@ -17,6 +18,19 @@ const findChromium = () =>
     encoding: 'utf8',
   }).trim();
 
+/** A page of the console loads before its script has run, and until then a form is sent as a whole page. */
+function waitForScripts(page: Page) {
+  const hasRun = () => page.evaluate(() => !window.__reactRouterContext || '__reactRouterDataRouter' in window);
+  for (const name of ['goto', 'reload']) {
+    const load = page[name].bind(page);
+    page[name] = async (...given) => {
+      const reply = await load(...given);
+      if (!given.at(-1)?.waitUntil) await eventually(hasRun, { interval: 20 });
+      return reply;
+    };
+  }
+}
+
 /** One Chromium for a test file. */
 export async function startBrowser() {
   const browser = await chromium.launch({ executablePath: findChromium(), args: offline });
@@ -24,7 +38,10 @@ export async function startBrowser() {
   return {
     /** Uncaught errors, and whatever a content security policy blocked, on any page so far. */
     faults,
-    /** A tab with cookies of its own, signed in as `person` if one is given. Paths are relative to Graft. */
+    /**
+     * A tab with cookies of its own, signed in as `person` if one is given. Paths are relative to Graft.
+     * `goto` and `reload` wait for the console's script, unless they are given `waitUntil`.
+     */
     async open({ url }: { url: string }, person?: { cookie: string }, options: BrowserContextOptions = {}) {
       const context = await browser.newContext({ baseURL: url, ...options });
       if (person) {
@@ -32,6 +49,7 @@ export async function startBrowser() {
         await context.addCookies([{ name, value, url }]);
       }
       const page = await context.newPage();
+      waitForScripts(page);
       page.on('pageerror', (error) => faults.push(`${page.url()}: ${error.message}`));
       page.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
       return page;

@@ -32,7 +32,8 @@ const policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsaf
 /** Runs in the browser: a sandboxed frame behind the official AppBridge. */
 async function mount({ html, input, result, hostContext }) {
   const frame = Object.assign(document.createElement('iframe'), { sandbox: 'allow-scripts', title: 'Card' });
-  frame.style = 'width: 100%; border: 0';
+  // The height that a card asks for is only noted: a click in a frame that has just grown can go to the page behind it.
+  frame.style = 'width: 100%; height: 680px; border: 0';
   document.documentElement.style.colorScheme = hostContext.theme;
   document.body.replaceChildren(frame);
   const capabilities = { serverTools: {}, openLinks: {}, message: { text: {} } };

@@ -72,8 +72,15 @@ export async function withNotes(graft, { connection = {}, agent: settings = {}, 
 
 /** Runs a job until it ends or needs input, allowing the build if that is asked. */
 export async function acquired(person, agent, request) {
-  let job = await agent.call('acquire', request);
+  const job = await agent.call('acquire', request);
   if (job.status === 'awaiting_approval') await person.answer(job.actionId);
+  return followed(agent, job);
+}
+
+/** Gives a job its input, and runs it until it ends or needs more. */
+export const continued = async (agent, input) => followed(agent, await agent.call('acquire_continue', input));
+
+async function followed(agent, job) {
   while (['awaiting_approval', 'running'].includes(job.status))
     job = await agent.call('acquire_status', { jobId: job.jobId });
   return job;
