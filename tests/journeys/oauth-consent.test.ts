@@ -143,7 +143,7 @@ test("a form that is sent before the page's script has loaded carries the browse
   const person = await newPerson(graft);
   const page = await browser.open(graft);
   await page.route('**/assets/*.js', (route) => route.fulfill({ contentType: 'text/javascript', status: 404 }));
-  await page.goto('/sign-in?next=/settings/account');
+  await page.goto('/sign-in?next=/settings/account', { waitUntil: 'load' });
   await signInOn(page, person);
   const password = 'another long password';
   await page.locator('[name=current]').fill(person.password);
